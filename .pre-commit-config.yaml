@@ -1,0 +1,26 @@
+# The linters come from the project's own environment, so the hooks need no network. See `make hooks`.
+repos:
+  - repo: local
+    hooks:
+      - id: ruff
+        name: ruff
+        entry: .venv/bin/ruff check
+        language: system
+        types: [python]
+      - id: ruff-format
+        name: ruff format
+        entry: .venv/bin/ruff format --check
+        language: system
+        types: [python]
+      - id: mypy
+        name: mypy
+        entry: .venv/bin/mypy --strict scripts
+        language: system
+        files: ^scripts/.*\.py$
+        pass_filenames: false
+      - id: sqlfluff
+        name: sqlfluff
+        entry: .venv/bin/sqlfluff lint
+        language: system
+        files: ^(models|tests)/.*\.sql$
+        require_serial: true

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := .tools/bin/uv
+READY := .venv/.ready
+
+.PHONY: build test test-long lint ruff mypy sqlfluff hooks sample
+
+build: $(READY)
+	$(BIN)/dbt build
+
+test: $(READY)
+	$(BIN)/pytest -n auto --dist loadgroup
+
+# The property test and the crash test at length.
+test-long: $(READY)
+	ASSAY_TEST_HISTORIES=200 ASSAY_TEST_KILLS=50 $(BIN)/pytest -n auto --dist loadgroup -rP \
+		tests/python/test_histories.py tests/python/test_crashes.py
+
+lint: ruff mypy sqlfluff
+
+ruff: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+mypy: $(READY)
+	$(BIN)/mypy --strict scripts
+
+sqlfluff: $(READY)
+	$(BIN)/sqlfluff lint models tests
+
+hooks: $(READY)
+	$(BIN)/pre-commit install
+
+sample: $(READY)
+	$(BIN)/python -m sample_shop landing --labels scripts/sample_shop/faults.csv
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet uv==0.13.15
+
+$(READY): pyproject.toml uv.lock | $(UV)
+	$(UV) sync --locked --python $(PYTHON)
+	touch $@

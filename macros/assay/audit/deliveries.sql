@@ -1,0 +1,57 @@
+{# audit.deliveries: every file seen, and what became of it. #}
+{% macro deliveries(feeds) -%}
+  {{- config(materialized='table', schema='audit', alias='deliveries') -}}
+  {%- set selects = [] -%}
+  {%- for feed in feeds -%}
+    {%- set staging = ref('stg_' ~ feed) -%}
+    {%- if execute %}{% do selects.append(assay.delivery_statuses(assay.load_contract(feed), staging)) %}{% endif -%}
+  {%- endfor -%}
+with statuses as (
+    {{ assay.union_of(selects, {'sequence': 'integer', 'status': 'varchar', 'reason': 'varchar', 'rows_invalid': 'bigint', 'is_overtaken': 'boolean'}) | indent(4) }}
+)
+
+select
+    log.feed,
+    log.delivery,
+    sequence,
+    statuses.status,
+    statuses.reason,
+    statuses.status in ('held', 'refused') and not statuses.is_overtaken as needs_action,
+    log.rows_delivered,
+    log.rows_landed,
+    statuses.rows_invalid,
+    log.rows_malformed,
+    log.extent,
+    log.checksum,
+    log.size_bytes,
+    log.how_read,
+    log.ingested_at,
+    log.decision,
+    log.decided_by,
+    log.decided_at
+from statuses
+inner join {{ assay.delivery_log() }} as log using (sequence)
+order by sequence
+{%- endmacro %}
+
+{#- A refusal is overtaken by a later file of that name, and a hold by a later file that takes its place. -#}
+{% macro delivery_statuses(contract, staging) -%}
+with recursive
+{{ assay.delivery_verdicts(contract, staging) }}
+
+select
+    sequence, status, verdict_reason as reason, rows_invalid,
+    coalesce(max(file_sequence) filter (status = 'accepted') over ({{ 'partition by path' if contract.delivery != 'snapshot' }}) > sequence, false) as is_overtaken
+from verdicts
+
+union all
+
+select
+    sequence,
+    case when decision = 'withdraw' then 'withdrawn' else outcome end,
+    coalesce(decision_reason, reason),
+    0,
+    has_successor
+from {{ assay.delivery_log() }}
+where feed = {{ assay.literal(contract.feed) }} and outcome <> 'landed'
+{%- endmacro %}

@@ -1,0 +1,45 @@
+{#
+  audit.ledger: what became of each feed's records. What landed is counted by the delivery log, and
+  current and quarantined records in silver and quarantine themselves, so a lost row breaks the sum.
+#}
+{% macro ledger(feeds) -%}
+  {{- config(materialized='table', schema='audit', alias='ledger') -}}
+  {%- set types = {'feed': 'varchar', 'owner_team': 'varchar', 'contract_version': 'varchar', 'max_quarantined_percent': 'double'} -%}
+  {%- for count in ['landed', 'current', 'superseded', 'duplicate', 'deleted', 'quarantined', 'withdrawn', 'unresolved', 'warned'] -%}
+    {%- do types.update({'rows_' ~ count: 'bigint'}) -%}
+  {%- endfor -%}
+  {%- set selects = [] -%}
+  {%- for feed in feeds -%}
+    {%- set relations = [ref('fates_' ~ feed), ref('silver_' ~ feed), ref('quarantine_' ~ feed)] -%}
+    {%- if execute %}{% do selects.append(assay.ledger_row(assay.load_contract(feed), *relations)) %}{% endif -%}
+  {%- endfor -%}
+with counted as (
+    {{ assay.union_of(selects, types) | indent(4) }}
+)
+
+select
+    feed, rows_landed, rows_current, rows_superseded, rows_duplicate, rows_deleted, rows_quarantined, rows_withdrawn,
+    rows_unresolved,
+    coalesce(100 * rows_unresolved / nullif(rows_landed - rows_withdrawn, 0), 0) as quarantined_percent,
+    max_quarantined_percent, rows_warned, contract_version, owner_team
+from counted
+order by feed
+{%- endmacro %}
+
+{% macro ledger_row(contract, fates, silver, quarantine) -%}
+{%- set log = '%s where feed = %s' % (assay.delivery_log(), assay.literal(contract.feed)) -%}
+select
+    {{ assay.literal(contract.feed) }} as feed,
+    {{ assay.literal(contract.owner.team) }} as owner_team,
+    {{ assay.literal(contract.version) }} as contract_version,
+    {{ 'null' if contract.max_quarantined_percent is none else contract.max_quarantined_percent }} as max_quarantined_percent,
+    (select coalesce(sum(rows_landed), 0) from {{ log }}) as rows_landed,
+    (select count(*) from {{ silver }}) as rows_current,
+    (select count(*) from {{ quarantine }}) as rows_quarantined,
+    (select count(*) from {{ quarantine }} where not _is_resolved) as rows_unresolved,
+    {%- for fate in ['superseded', 'duplicate', 'deleted', 'withdrawn'] %}
+    count(*) filter (_fate = '{{ fate }}') as rows_{{ fate }},
+    {%- endfor %}
+    count(*) filter (_fate = 'current' and _warnings is not null) as rows_warned
+from {{ fates }}
+{%- endmacro %}

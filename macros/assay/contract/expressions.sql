@@ -1,0 +1,49 @@
+{# SQL from a contract with its comments and string literals emptied, so that only code is left. #}
+{% macro sql_code(sql) %}
+  {% set pieces = [] %}
+  {% for piece in modules.re.findall('(?s)"(?:[^"]|"")*"|\'(?:[^\']|\'\')*\'|--[^\n]*|/[*].*?[*]/|.', sql) %}
+    {% do pieces.append("''" if piece[0] == "'" else ' ' if piece[:2] in ['--', '/*'] else piece) %}
+  {% endfor %}
+  {% do return(pieces | join) %}
+{% endmacro %}
+
+{# The field names that an expression reads: its identifiers, less functions, types and keywords. #}
+{% macro expression_inputs(expression) %}
+  {% if not expression %}{% do return([]) %}{% endif %}
+  {% set keywords = (
+    'all and any array as at between both by case collate distinct else end escape false for from'
+    ~ ' glob ilike in interval is isnull lambda leading like not notnull null or similar some then'
+    ~ ' to trailing true when with _delivery'
+  ).split() %}
+  {% set noise = [
+    '(?:\\bas\\s+|::\\s*)\\w+(?:\\s+precision|\\s+with(?:out)?\\s+time\\s+zone)?',
+    '\\bat\\s+time\\s+zone\\b',
+    '\\bextract\\s*[(]\\s*\\w+',
+    "\\binterval\\s+(?:''|[0-9]+)\\s+\\w+",
+    "\\b(?:date|time|timestamp|timestamptz|e)\\s*''",
+    '\\w+\\s*[(]',
+    '[.]?[0-9]\\w*',
+  ] %}
+  {% set token = '(?i)"((?:[^"]|"")+)"|' ~ noise | join('|') ~ '|(\\w+)' %}
+  {% set code = assay.sql_code(expression) %}
+  {% set parameters = modules.re.findall('(?i)\\blambda\\s+(\\w+)(?:\\s*,\\s*(\\w+))?', code) | sum(start=()) %}
+  {% set inputs = [] %}
+  {% for quoted, bare in modules.re.findall(token, code) %}
+    {% if quoted and quoted != '_delivery' %}
+      {% do inputs.append(quoted.replace('""', '"')) %}
+    {% elif bare and bare | lower not in keywords and bare not in parameters %}
+      {% do inputs.append(bare) %}
+    {% endif %}
+  {% endfor %}
+  {% do return(inputs | unique | list) %}
+{% endmacro %}
+
+{# The first thing in some SQL whose value would differ in a rebuild, or none. #}
+{% macro unrepeatable_call(sql) %}
+  {% set found = modules.re.search(
+    '(?i)\\b(?:current_(?:date|time|timestamp)|localtime(?:stamp)?)\\b'
+    ~ '|\\b(?:now|today|get_current_\\w+|current_local\\w+|transaction_timestamp|random|uuid|uuidv[47]|gen_random_uuid)(?=\\s*[(])',
+    modules.re.sub('"(?:[^"]|"")*"', '', assay.sql_code(sql))
+  ) %}
+  {% do return(found and found.group(0)) %}
+{% endmacro %}

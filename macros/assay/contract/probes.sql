@@ -1,0 +1,61 @@
+{#
+  Some mistakes only the engine can find: a pattern it cannot compile, SQL that does not bind, a
+  date that does not exist. A probe is {feed, file, at, sql}: a query that fails when that key is wrong.
+#}
+{% macro contract_probes(contract) %}
+  {% set probes = [] %}
+  {% for key, sql in [
+    ['timezone', "select timezone(%s, timestamp '2000-01-01')"],
+    ['date', "select try_strptime('', %s)"],
+    ['timestamp', "select try_strptime('', %s)"],
+  ] if key in contract.format %}
+    {% do probes.append({'at': ['format', key], 'sql': sql % assay.literal(contract.format[key])}) %}
+  {% endfor %}
+
+  {% for version in contract.versions %}
+    {% set at = [] if loop.first else ['previous', (contract.previous | map(attribute='version') | list).index(version.version)] %}
+    {% if version.sunset %}
+      {% do probes.append({'at': at + ['sunset'], 'sql': 'select date ' ~ assay.literal(version.sunset)}) %}
+    {% endif %}
+    {% set record = ["'' as _delivery", 'cast(null as timestamptz) as _ingested_at'] %}
+    {% for column in (version.columns + contract.columns) | unique(attribute='name') %}
+      {% do record.append('cast(null as ' ~ column.type.sql ~ ') as ' ~ assay.identifier(column.name)) %}
+    {% endfor %}
+    {% for column in version.columns %}
+      {% for key, sql in assay.column_probes(column) %}
+        {% do probes.append({'at': at + ['columns', column.name, key], 'sql': sql}) %}
+      {% endfor %}
+    {% endfor %}
+    {% for name, condition in version.checks.items() %}
+      {% set sql -%}
+        select case when typeof(verdict) <> 'BOOLEAN' then error('it gives ' || typeof(verdict) || ', not true or false') end
+        from (select try({{ assay.embedded(condition) }}) as verdict from (select {{ record | join(', ') }}))
+      {%- endset %}
+      {% do probes.append({'at': at + ['checks', name], 'sql': sql}) %}
+    {% endfor %}
+  {% endfor %}
+
+  {% for probe in probes %}
+    {% do probe.update({'feed': contract.feed, 'file': contract.file}) %}
+  {% endfor %}
+  {% do return(probes) %}
+{% endmacro %}
+
+{% macro column_probes(column) %}
+  {% set type = column.type.get('item', column.type) %}
+  {% set probes = [] %}
+  {% for key, value in column.rules.items() %}
+    {% if key == 'pattern' %}
+      {% do probes.append([key, "select regexp_matches('', " ~ assay.literal(value) ~ ')']) %}
+    {% elif key == 'expression' %}
+      {% set record = ["'' as _delivery"] %}
+      {% for input in column.inputs %}
+        {% do record.append('cast(null as varchar) as ' ~ assay.identifier(input)) %}
+      {% endfor %}
+      {% do probes.append([key, 'select try(' ~ assay.embedded(value) ~ ') from (select ' ~ record | join(', ') ~ ')']) %}
+    {% elif key in ['enum', 'minimum', 'maximum', 'exclusive_minimum', 'exclusive_maximum'] %}
+      {% do probes.append([key, 'select ' ~ assay.typed_literals(value if key == 'enum' else [value], type)]) %}
+    {% endif %}
+  {% endfor %}
+  {% do return(probes) %}
+{% endmacro %}

@@ -1,0 +1,51 @@
+{#-
+  A delivery is measured against the last one accepted, which depends on the verdicts before it.
+  `chain` walks from each settled delivery to the next that passes. Ends in the CTE `compared`.
+-#}
+{% macro compare_with_last_accepted(contract) -%}
+{%- set objections = [] -%}
+{%- set drop = contract.volume.get('max_drop_percent') -%}
+{%- if drop is not none -%}
+  {%- do objections.append(
+    ("case when 100 * (prior.rows_in_file - this.rows_in_file) > %s * prior.rows_in_file then this.rows_in_file || ' records after '"
+    ~ " || prior.rows_in_file || ' in ' || prior.delivery || ' is a drop above volume.max_drop_percent %s' end") % (assay.plain_number(drop), drop)
+  ) -%}
+{%- endif -%}
+{%- if contract.delivery == 'snapshot' and contract.ordered_names -%}
+  {%- do objections.append(
+    "case when this.name_rank < prior.last_name_rank then 'late: its name sorts before that of the current snapshot, ' || prior.delivery"
+    ~ " || '; if names carry no order, set `ordered_names: false`' end"
+  ) -%}
+{%- endif -%}
+{%- if not objections -%}
+compared as (
+    select *, objection as objections from screened
+)
+{%- else -%}
+{%- set objection = "nullif(concat_ws('; ', this.objection, " ~ objections | join(', ') ~ "), '')" -%}
+chain (sequence) as (
+    (select 0 union all select sequence from screened where is_settled and not is_withdrawn)
+    union
+    select min(this.sequence)
+    from chain
+    left join screened as prior on prior.sequence = chain.sequence
+    inner join screened as this on this.sequence > chain.sequence
+    where not this.is_withdrawn and (this.is_settled or {{ objection }} is null)
+    group by chain.sequence
+),
+
+baselines as (
+    select
+        screened.*,
+        max(chain.sequence) over (order by screened.sequence rows between unbounded preceding and 1 preceding) as baseline
+    from screened
+    left join chain using (sequence)
+),
+
+compared as (
+    select this.*, {{ objection }} as objections
+    from baselines as this
+    left join screened as prior on prior.sequence = this.baseline
+)
+{%- endif -%}
+{%- endmacro %}

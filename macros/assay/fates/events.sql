@@ -1,0 +1,41 @@
+{#-
+  Step 2: every delivery mode brought to one shape, the CTE `events`.
+    _status       of the delivery: accepted, held or withdrawn; _hold is why it was held
+    _order        decides between versions of a key, before arrival does
+    _is_deleted   the event deletes its key; _is_record is false when no record says so
+    _is_replaced  a later file took the place of the one with this record
+-#}
+{% macro feed_events(contract, staging) -%}
+{%- if contract.delivery == 'snapshot' -%}
+{{ assay.snapshot_events(contract) }}
+{%- else -%}
+{%- set is_cdc = contract.delivery == 'cdc' -%}
+{%- set latest_by = contract.latest_by and 'records.' ~ assay.identifier(contract.latest_by) -%}
+standings as (
+    select
+        sequence, status, verdict_reason,
+        {% if contract.resent == 'replace' -%}
+        coalesce(max(file_sequence) filter (status = 'accepted') over (partition by path) > file_sequence, false)
+        {%- else %}false{% endif %} as is_replaced
+    from verdicts
+),
+
+events as not materialized (
+    select
+        {{ assay.identifiers(contract.columns | map(attribute='name') | list, 'records') }}, {{ assay.record_columns() }},
+        standings.status as _status,
+        standings.verdict_reason as _hold,
+        {{ '_order' if is_cdc else latest_by or 'cast(null as integer)' }} as _order,
+        {{ '_valid_from' if is_cdc else latest_by or '_ingested_at' }} as _valid_from,
+        {{ '_is_deleted' if is_cdc else 'false' }} as _is_deleted,
+        standings.is_replaced as _is_replaced,
+        true as _is_record
+    from {{ staging }} as records
+    inner join standings on standings.sequence = records._sequence
+)
+{%- endif -%}
+{%- endmacro %}
+
+{% macro record_columns() -%}
+  _delivery, _line, _sequence, _ingested_at, _version, _has_key, _violations, _warnings
+{%- endmacro %}

@@ -1,0 +1,89 @@
+{#-
+  Only keys that occur twice are sorted. A duplicate is equal to the version just before it, so
+  A, B, A ends at A. A delete carries the values that it deleted, for history.
+-#}
+{% macro rank_versions(contract) -%}
+{%- set key = assay.identifiers(contract.key) -%}
+{%- set others = contract.columns | map(attribute='name') | reject('in', contract.key) | list -%}
+{%- set content = 'row(%s)' % assay.identifiers(['_is_deleted'] + others) -%}
+{%- set tiebreak = assay.identifier(contract.latest_by) ~ ' nulls first, ' if contract.latest_by and contract.delivery == 'snapshot' else '' -%}
+{%- set by_key = 'partition by %s order by _order nulls first, %s_is_deleted, _sequence, _line' % (key, tiebreak) -%}
+repeated_keys as (
+    select {{ key }} from valid
+    group by {{ key }}
+    having count(*) > 1
+),
+
+repeated as (
+    select valid.*, {{ content }} is not distinct from lag({{ content }}) over ({{ by_key }}) as ":is_duplicate"
+    from valid
+    semi join repeated_keys on {{ assay.same_key(contract, 'valid', 'repeated_keys') }}
+),
+
+ranked as (
+    select
+        *{% if others and contract.delivery != 'changes' %} replace (
+            {%- for name in others %}
+            case when _is_deleted then lag({{ assay.identifier(name) }}) over by_key else {{ assay.identifier(name) }} end as {{ assay.identifier(name) }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        ){% endif %},
+        row_number() over by_key as _revision,
+        lead(_valid_from) over by_key as _valid_to,
+        case
+            when not _is_record then null
+            when _is_deleted then 'deleted'
+            when lead(_is_deleted) over by_key is null then 'current'
+            when lead(_is_deleted) over by_key and lead(_is_deleted, 2) over by_key is null then 'deleted'
+            else 'superseded'
+        end as _fate
+    from repeated
+    where not ":is_duplicate"
+    window by_key as ({{ by_key }})
+),
+
+{{ assay.resolve_rejected(contract) }},
+
+fates as (
+    select *, 1 as _revision, case when not _is_record then null when _is_deleted then 'deleted' else 'current' end as _fate
+    from valid
+    anti join repeated_keys on {{ assay.same_key(contract, 'valid', 'repeated_keys') }}
+    union all by name
+    select * from ranked
+    union all by name
+    select *, 'duplicate' as _fate from repeated where ":is_duplicate" and _is_record
+    union all by name
+    select * from resolved
+)
+{%- endmacro %}
+
+{#-
+  A rejected record is resolved by a later valid version of its key. When its own place in the
+  order is missing, or is what is wrong with it, later means by arrival.
+-#}
+{% macro resolve_rejected(contract) -%}
+{%- set has_order = 'rejected._order is not null' ~ (
+  " and len(list_filter(rejected._violations, lambda _violation: _violation.rule <> 'check' and _violation.field = %s)) = 0" % assay.literal(contract.latest_by)
+  if contract.latest_by and contract.delivery == 'changes' else ''
+) -%}
+resolvers as (
+    select rejected._sequence, rejected._line, true as ":is_followed"
+    from rejected
+    semi join valid on {{ assay.same_key(contract, 'rejected', 'valid') }} and case
+        when {{ has_order }} and valid._order is distinct from rejected._order then valid._order > rejected._order
+        else valid._sequence > rejected._sequence or (valid._sequence = rejected._sequence and valid._line > rejected._line)
+    end
+    where rejected._has_key
+),
+
+resolved as (
+    select rejected.*, _is_replaced or ":is_followed" is not null as _is_resolved
+    from rejected
+    left join resolvers using (_sequence, _line)
+)
+{%- endmacro %}
+
+{% macro same_key(contract, one, other) -%}
+  {%- for name in contract.key -%}
+    {{ ' and ' if not loop.first }}{{ one }}.{{ assay.identifier(name) }} is not distinct from {{ other }}.{{ assay.identifier(name) }}
+  {%- endfor -%}
+{%- endmacro %}

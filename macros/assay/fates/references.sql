@@ -1,0 +1,63 @@
+{#- Adds what depends on other records, holds and references, to each event's violations. Ends in `checked`. -#}
+{% macro check_events(contract, parents) -%}
+{%- set findings = [{
+  'when': "_status = 'held'",
+  'violation': assay.violation("'delivery_held'", 'null', 'null', "'the delivery is held: ' || _hold"),
+  'is_warning': false,
+}] -%}
+{%- set references = assay.references_of(contract) -%}
+{%- for reference in references -%}
+{%- set name = 'events.' ~ assay.identifier(reference.column.name) -%}
+{%- do findings.append({
+  'when': '(%s is not null and parent_%d.":member" is null and not _is_deleted)' % (name, loop.index),
+  'violation': assay.violation("'references'", assay.literal(reference.column.name), name, assay.literal('has no match in ' ~ reference.column.rules.references)),
+  'is_warning': 'references' in reference.column.warn,
+}) -%}
+parent_{{ loop.index }} as (
+    {{ assay.parent_members(reference, contract, parents) | indent(4) }}
+),
+
+{% endfor -%}
+checked as not materialized (
+    select
+        events.* replace (
+            {{ assay.with_findings('_violations', findings | rejectattr('is_warning') | list) | indent(12) }} as _violations,
+            {{ assay.with_findings('_warnings', findings | selectattr('is_warning') | list) | indent(12) }} as _warnings
+        )
+    from events
+    {%- for reference in references %}
+    left join parent_{{ loop.index }} on parent_{{ loop.index }}.":member" = events.{{ assay.identifier(reference.column.name) }}
+    {%- endfor %}
+)
+{%- endmacro %}
+
+{% macro with_findings(violations, findings) -%}
+{%- if findings -%}
+case
+  when {{ findings | map(attribute='when') | join(' or ') }}
+    then list_concat({{ violations }}, {{ assay.violation_list(findings) | indent(4) }})
+  else {{ violations }}
+end
+{%- else -%}
+{{ violations }}
+{%- endif -%}
+{%- endmacro %}
+
+{#-
+  The values that satisfy a reference: those of any version that was ever valid, so that deleting a
+  parent orphans nothing. Within one feed a parent need only pass its own rules.
+-#}
+{% macro parent_members(reference, contract, parents) -%}
+{%- set member = assay.identifier(reference.parent_column) -%}
+{%- if reference.parent == contract.feed -%}
+select distinct {{ member }} as ":member" from events
+where _status = 'accepted' and _violations is null and not _is_deleted
+{%- elif reference.parent in parents.feeds -%}
+select distinct {{ member }} as ":member" from {{ parents.feeds[reference.parent] }}
+where _fate not in ('quarantined', 'withdrawn') and not _is_deleted
+{%- else -%}
+{%- set text = 'cast(%s as varchar)' % member -%}
+select distinct {{ assay.convert_value(text, "'native'", reference.column.type, {}) }} as ":member"
+from {{ parents.seeds[reference.parent] }}
+{%- endif -%}
+{%- endmacro %}

@@ -1,0 +1,71 @@
+{# What landing logged about every file, and which stored rows each snapshot lacked. #}
+{% macro delivery_log() %}bronze._deliveries{% endmacro %}
+{% macro gone_rows() %}bronze._gone{% endmacro %}
+
+{#-
+  Decides which of a feed's landed deliveries count, ending in the CTE `verdicts`: its log, with
+  status (accepted, held or withdrawn) and reason. The query must open with `with recursive`.
+-#}
+{% macro delivery_verdicts(contract, staging) -%}
+{%- set volume = contract.volume -%}
+{%- set is_snapshot = contract.delivery == 'snapshot' -%}
+landed as (
+    select * from {{ assay.delivery_log() }}
+    where feed = {{ assay.literal(contract.feed) }} and outcome = 'landed'
+),
+
+{{ assay.count_snapshot_faults(contract, staging) if is_snapshot else assay.count_faults(staging) }},
+
+screened as (
+    select
+        landed.*,
+        coalesce(faults.rows_invalid, 0) as rows_invalid,
+        coalesce(faults.rows_without_key, 0) as rows_without_key,
+        coalesce(decision = 'withdraw', false) as is_withdrawn,
+        coalesce(decision = 'release', was_accepted) as is_settled,
+        nullif(concat_ws(
+            '; ',
+            {%- if 'min_rows' in volume %}
+            case when rows_in_file < {{ volume.min_rows }} then rows_in_file || ' records is below volume.min_rows {{ volume.min_rows }}' end,
+            {%- endif %}
+            {%- if 'max_rows' in volume %}
+            case when rows_in_file > {{ volume.max_rows }} then rows_in_file || ' records is above volume.max_rows {{ volume.max_rows }}' end,
+            {%- endif %}
+            {%- if contract.max_invalid_percent is not none %}
+            case when 100 * faults.rows_invalid > {{ assay.plain_number(contract.max_invalid_percent) }} * rows_delivered
+                then faults.rows_invalid || ' invalid records of ' || rows_delivered || ' is above max_invalid_percent {{ contract.max_invalid_percent }}' end,
+            {%- endif %}
+            {%- if not contract.key and not is_snapshot and not contract.resent %}
+            case when is_rewrite then 'the file was rewritten and the feed has no key; say what that means with `resent: replace` or `resent: append`' end,
+            {%- endif %}
+            null
+        ), '') as objection
+    from landed
+    left join faults using (sequence)
+),
+
+{{ assay.compare_with_last_accepted(contract) }},
+
+verdicts as (
+    select
+        *,
+        case when is_withdrawn then 'withdrawn' when is_settled or objections is null then 'accepted' else 'held' end as status,
+        case
+            when decision is not null then decision_reason
+            when not is_settled and objections is not null then objections
+            {%- if is_snapshot and contract.key %}
+            when rows_without_key > 0 then 'deletes nothing, because ' || rows_without_key || ' of its records have no readable key'
+            {%- endif %}
+        end as verdict_reason
+    from compared
+)
+{%- endmacro %}
+
+{% macro count_faults(staging) -%}
+faults as (
+    select _sequence as sequence, count(*) as rows_invalid, count(*) filter (not _has_key) as rows_without_key
+    from {{ staging }}
+    where _violations is not null
+    group by _sequence
+)
+{%- endmacro %}

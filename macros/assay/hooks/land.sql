@@ -1,0 +1,47 @@
+{# The release of these macros. It is part of staging's hash, since a release may read bronze differently. #}
+{% macro release() %}0.1.0{% endmacro %}
+
+{#
+  on-run-start: checks the contracts, lands the feeds whose models are selected, and points the
+  bronze schema at the files. Any other command than build or run does nothing here.
+#}
+{% macro land() %}
+  {%- if execute and flags.WHICH in ['build', 'run', 'retry'] -%}
+    {%- set review = assay.review_contracts(assay.contract_tables(), assay.seed_names()) -%}
+    {%- set selected = [] -%}
+    {%- for id in selected_resources if id in graph.nodes %}{% do selected.append(graph.nodes[id].name) %}{% endfor -%}
+    {%- set feeds, selected_feeds, probes = [], [], [] -%}
+    {%- for contract in review.contracts -%}
+      {%- set models = assay.scaffolding([contract]) | rejectattr('folder', 'eq', 'audit') | map(attribute='name') -%}
+      {%- if not flags.EMPTY and models | select('in', selected) | list %}{% do selected_feeds.append(contract.feed) %}{% endif -%}
+      {%- do feeds.append(assay.landing_settings(contract)) -%}
+      {%- do probes.extend(assay.contract_probes(contract)) -%}
+    {%- endfor -%}
+    {%- set request = {
+      'problems': review.problems,
+      'probes': probes,
+      'stale_models': [] if review.problems else assay.stale_models(review.contracts),
+      'feeds': feeds,
+      'selected_feeds': selected_feeds,
+    } -%}
+    {#- Raised, not returned as failing SQL: dbt 1.11 crashes when a failed hook makes it skip an exposure. -#}
+    {%- set problem = run_query('select assay_land(' ~ assay.literal(tojson(request)) ~ ')')[0][0] -%}
+    {%- if problem is not none %}{% do exceptions.raise_compiler_error(problem) %}{% endif -%}
+  {%- endif -%}
+{% endmacro %}
+
+{# What landing needs to know of a contract. It never judges a record. #}
+{% macro landing_settings(contract) %}
+  {% do return({
+    'name': contract.feed,
+    'file': contract.file,
+    'files': contract.files,
+    'delivery': contract.delivery,
+    'has_key': contract.key != [],
+    'has_latest_by': contract.latest_by is not none,
+    'encoding': contract.format.get('encoding'),
+    'delimiter': contract.format.get('delimiter'),
+    'header': contract.format.get('header', true),
+    'fields': contract.fields,
+  }) %}
+{% endmacro %}

@@ -1,0 +1,15 @@
+{# staging._fates_<feed>: every record with its fate. `feeds` and `seeds` are what it references. #}
+{% macro fates(feed, feeds=[], seeds=[]) -%}
+  {{- config(materialized='table', schema='staging', alias='_fates_' ~ feed) -}}
+  {%- set staging = ref('stg_' ~ feed) -%}
+  {%- set parents = {'feeds': {}, 'seeds': {}} -%}
+  {%- for name in feeds %}{% do parents.feeds.update({name: ref('fates_' ~ name)}) %}{% endfor -%}
+  {%- for name in seeds %}{% do parents.seeds.update({name: ref(name)}) %}{% endfor -%}
+  {%- if execute -%}
+    {%- set contract = assay.load_contract(feed) -%}
+    {%- for reference in assay.references_of(contract) if reference.parent not in [feed] + feeds + seeds -%}
+      {%- do exceptions.raise_compiler_error(contract.file ~ ' references ' ~ reference.parent ~ ', which this model does not depend on. Run `assay scaffold`.') -%}
+    {%- endfor -%}
+    {{ assay.fates_sql(contract, staging, parents) }}
+  {%- endif -%}
+{%- endmacro %}

@@ -1,0 +1,57 @@
+{#
+  Opens Debezium's envelope, ending in the CTE `documents`: the row after the change, or before a
+  delete, with its place in the source's log and the wrapper's description of its fields.
+#}
+{% macro unwrap_change_events(bronze) -%}
+envelopes as (
+    select
+        _sequence, _line, _delivery, _ingested_at,
+        coalesce(_fault, case when not _is_json then 'a cdc feed takes Debezium JSON events, not rows of a text file' end) as _fault,
+        {{ assay.let('_whole', assay.protect_numbers('_document'), "case when json_exists(_whole, '/op') then _whole else coalesce(json_extract(_whole, '/payload'), _whole) end") | indent(8) }} as event,
+        from_json(_document, '{"schema": {"fields": [{"field": "varchar", "fields": [
+            {"field": "varchar", "type": "varchar", "name": "varchar", "parameters": {"scale": "varchar"} }
+        ]}]} }').schema.fields as schemas
+    from {{ bronze }}
+),
+
+changes as (
+    select
+        *,
+        json_extract_string(event, '/op') as op,
+        case when json_extract_string(event, '/op') = 'd' then 'before' else 'after' end as side,
+        coalesce(cast(event as varchar) = 'null', false) as is_tombstone,
+        list_transform(
+            json_extract(event, [
+                '/source/file', '/source/commit_lsn', '/source/pos', '/source/lsn', '/source/change_lsn',
+                '/source/scn', '/source/row', '/source/event_serial_no', '/source/ts_ms', '/ts_ms'
+            ]),
+            lambda _json: {{ assay.json_text('_json') | indent(12) }}
+        ) as place
+    from envelopes
+),
+
+documents as (
+    select
+        _sequence, _line, _delivery, _ingested_at,
+        case
+            when _fault is not null or is_tombstone then _fault
+            when op is null or op not in ('c', 'r', 'u', 'd') then 'the record is not a change event with "op" c, r, u or d'
+            when json_type(event, '/' || side) is distinct from 'OBJECT' then 'the change event has no row in "' || side || '"'
+            when list_count(place) = 0 then 'the change event has no source position, such as source.lsn, to order it by'
+        end as _fault,
+        json_extract(event, '/' || side) as _document,
+        -- The log file, the position in it, the row at that position, and the time. Padded to sort as text.
+        concat_ws(
+            '/',
+            lpad(coalesce(regexp_extract(place[1], '[0-9]*$'), place[2], ''), 24, '0'),
+            lpad(coalesce(place[3], place[4], place[5], place[6], ''), 24, '0'),
+            lpad(coalesce(place[7], place[8], ''), 10, '0'),
+            lpad(coalesce(place[9], place[10], ''), 16, '0')
+        ) as _order,
+        coalesce(op = 'd', is_tombstone) as _is_deleted,
+        coalesce(try(timezone('UTC', epoch_ms(cast(coalesce(place[9], place[10]) as bigint)))), _ingested_at) as _valid_from,
+        is_tombstone as ":tombstone",
+        list_filter(schemas, lambda _schema: _schema.field = side)[1].fields as ":schema"
+    from changes
+)
+{%- endmacro %}

@@ -1,0 +1,58 @@
+{#
+  Where a contract's fields are in a JSON document:
+    paths    everything to extract, in one parse
+    values   slot -> its extracted value. A dotted name is a key if there is one, else a path.
+    parents  dotted path -> {path, members, value} for the root and for each object on a path,
+             except inside a field that is read whole
+#}
+{% macro document_layout(fields) %}
+  {% set paths, values, parents = [], {}, {'': {'path': [], 'members': []}} %}
+  {% set names = fields.values() | map(attribute='name') | list %}
+  {% for slot, field in fields.items() %}
+    {% set segments = field.name.split('.') %}
+    {% do paths.append([field.name]) %}
+    {% do values.update({slot: '":members"[%d]' % (paths | length)}) %}
+    {% do parents[''].members.extend([field.name, segments[0]]) %}
+    {% if segments | length > 1 %}
+      {% do paths.append(segments) %}
+      {% do values.update({slot: 'coalesce(%s, ":members"[%d])' % (values[slot], paths | length)}) %}
+    {% endif %}
+    {% for depth in range(1, segments | length) %}
+      {% set parent = segments[:depth] | join('.') %}
+      {% if parent in names or not parent %}{% break %}{% endif %}
+      {% if parent not in parents %}
+        {% do paths.append(segments[:depth]) %}
+        {% do parents.update({parent: {'path': segments[:depth], 'members': [], 'value': '":members"[%d]' % (paths | length)}}) %}
+      {% endif %}
+      {% do parents[parent].members.append(segments[depth]) %}
+    {% endfor %}
+  {% endfor %}
+  {% do return({'paths': paths or [[]], 'values': values, 'parents': parents}) %}
+{% endmacro %}
+
+{#- The members of `_document` that no version of the contract reads, as a list of {field, value}. -#}
+{% macro undeclared_members(layout) -%}
+list_concat(
+  {%- for name, parent in layout.parents.items() %}
+  {%- set pointer = assay.json_pointer(parent.path) %}
+  {%- set member = "json_extract(_document, %s || '/' || replace(replace(_key, '~', '~0'), '/', '~1'))" % pointer %}
+  list_transform(
+    list_filter(json_keys(_document, {{ pointer }}), lambda _key: {{ '_key not in (%s)' % assay.literals(parent.members | unique | list) if parent.members else 'true' }}),
+    lambda _key: {'field': {{ assay.literal(name ~ '.') ~ ' || ' if name }}_key, 'value': {{ assay.let('_json', member, assay.json_text('_json')) | indent(4) }} }
+  ){{ ',' if not loop.last }}
+  {%- endfor %}
+)
+{%- endmacro %}
+
+{#- A `type` violation for each place where a path expects an object and finds a plain value. -#}
+{% macro misshapen_parents(layout) -%}
+  {%- set findings = [] -%}
+  {%- for name, parent in layout.parents.items() if name -%}
+    {%- set containers = "'object', 'array'" if (parent.members | join).isdigit() else "'object'" -%}
+    {%- do findings.append({
+      'when': '%s not in (%s)' % (assay.json_kind(parent.value), containers),
+      'violation': assay.violation("'type'", assay.literal(name), assay.json_text(parent.value), "'must be a JSON object'"),
+    }) -%}
+  {%- endfor -%}
+  {{ assay.violation_list(findings) }}
+{%- endmacro %}

@@ -1,0 +1,91 @@
+{# One thing that can be wrong with a record: `bad` is SQL that is true when it is. #}
+{% macro finding(rule, field, value, bad, message, is_warning=false) %}
+  {% do return({
+    'name': (field or 'record') ~ ':' ~ rule,
+    'bad': bad,
+    'is_warning': is_warning,
+    'violation': assay.violation(assay.literal(rule), 'null' if field is none else assay.literal(field), value, assay.literal(message)),
+  }) %}
+{% endmacro %}
+
+{# Every finding of one version of a contract. A delete is judged on its key alone. #}
+{% macro record_findings(version, contract) %}
+  {% set of_key, of_rest = [], [] %}
+  {% for column in version.columns %}
+    {% do (of_key if column.name in contract.key else of_rest).extend(assay.column_findings(column, contract)) %}
+  {% endfor %}
+  {% do of_rest.append({'name': 'record:misshapen', 'bad': '":misshapen" is not null', 'list': '":misshapen"', 'is_warning': false}) %}
+  {% do of_rest.append({
+    'name': 'record:unknown_field',
+    'bad': 'len(_undeclared) > 0',
+    'list': 'list_transform(_undeclared, lambda _member: %s)' % assay.violation("'unknown_field'", '_member.field', '_member.value', "'is not in the contract'"),
+    'is_warning': contract.unknown_fields == 'allow',
+  }) %}
+  {% for name, condition in version.checks.items() | sort %}
+    {# A check that cannot be worked out for a record, such as by an overflow, fails it. #}
+    {% set bad = 'coalesce(try(%s is false), true)' % assay.embedded(condition) %}
+    {% do of_rest.append(assay.finding('check', name, 'null', bad, 'must hold: ' ~ condition.split() | join(' '), name in contract.warn)) %}
+  {% endfor %}
+  {% do of_rest.extend(assay.version_findings(version, contract)) %}
+
+  {% for finding in of_rest if contract.delivery == 'cdc' %}
+    {% do finding.update({'bad': 'not _is_deleted and (' ~ finding.bad ~ ')'}) %}
+  {% endfor %}
+  {% for finding in of_key + of_rest %}
+    {% do finding.update({'when': assay.identifier(finding.name ~ ':' ~ loop.index)}) %}
+  {% endfor %}
+  {% do return(of_key + of_rest) %}
+{% endmacro %}
+
+{% macro column_findings(column, contract) %}
+  {% set name = column.name %}
+  {% set value = assay.value_names(column, contract) %}
+  {% set is_unconverted = '%s is not null and %s is null' % (value.given, assay.identifier(name)) %}
+  {% set findings = [] %}
+
+  {% if column.required %}
+    {% set field = column.slot and contract.fields[column.slot].name %}
+    {% set message = 'is required' ~ (', from the field "%s"' % field if field and field != name else '') %}
+    {% do findings.append(assay.finding('required', name, 'null', value.given ~ ' is null', message, 'required' in column.warn)) %}
+  {% endif %}
+
+  {% set causes = assay.special_causes(column, value, contract) %}
+  {% for rule, cause, message in causes %}
+    {% do findings.append(assay.finding(rule, name, value.given, is_unconverted ~ ' and ' ~ cause, message)) %}
+  {% endfor %}
+  {% set otherwise = ' and (%s) is not true' % (causes | map(attribute=1) | join(' or ')) if causes else '' %}
+  {% set mistyped = assay.finding('type', name, value.given, is_unconverted ~ otherwise, '') %}
+  {% set message = "%s || case when %s not in ('cell', 'native') then ', and this is a JSON ' || %s else '' end" % (
+    assay.literal('must be ' ~ assay.type_message(column.type, contract.format)), value.kind, value.kind
+  ) %}
+  {% do findings.append(dict(mistyped, violation=assay.violation("'type'", assay.literal(name), value.given, message))) %}
+
+  {% for rule in assay.column_rules(column) %}
+    {% do findings.append(assay.finding(
+      rule.rule, name, value.given, assay.breaks_rule(column, rule.rule, rule.limit), assay.rule_message(column, rule.rule, rule.limit), rule.is_warning
+    )) %}
+  {% endfor %}
+  {% do return(findings) %}
+{% endmacro %}
+
+{# The reasons, other than its spelling, why a value may not convert: [rule, SQL, message]. #}
+{% macro special_causes(column, value, contract) %}
+  {% set causes = [] %}
+  {% if not column.slot %}
+    {% do causes.append(['type', value.kind ~ " = 'failed'", 'could not be worked out: its expression raised an error on this record']) %}
+  {% endif %}
+  {% if contract.delivery == 'cdc' %}
+    {% set encodings = 'base64 or string' if column.type.family in assay.encodings().string else 'days, seconds, milliseconds, microseconds or nanoseconds' %}
+    {% do causes.append(['ambiguous', value.kind ~ " = 'encoded'", 'is encoded, and neither the event nor the contract says how. Give the column an `encoding`: ' ~ encodings]) %}
+    {% do causes.append(['ambiguous', value.kind ~ " = 'unavailable'", "is Debezium's placeholder for an unchanged value. Set REPLICA IDENTITY FULL on the source table"]) %}
+  {% endif %}
+  {% if column.type.family == 'timestamptz' %}
+    {% set is_local = assay.convert_timestamp(value.text, value.kind, column.type, contract.format) ~ ' is not null' %}
+    {% if 'timezone' in contract.format %}
+      {% do causes.append(['ambiguous', is_local, 'is a time that the clocks skipped or showed twice in ' ~ contract.format.timezone ~ '. Send it with its offset']) %}
+    {% else %}
+      {% do causes.append(['ambiguous', value.kind ~ " <> 'string' and " ~ is_local, 'has no offset. Add the zone it is in to the contract, such as `format: {timezone: UTC}`']) %}
+    {% endif %}
+  {% endif %}
+  {% do return(causes) %}
+{% endmacro %}

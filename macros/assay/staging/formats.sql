@@ -1,0 +1,37 @@
+{# The `format` rule: a full-match pattern for each name, from RFC 3339, 5321, 4122, 3986 and 2673. #}
+{% macro format_patterns() %}
+  {% set day = '[0-9]{4}-[0-9]{2}-[0-9]{2}' %}
+  {% set clock = '(?:[01][0-9]|2[0-3]):[0-5][0-9]:(?:[0-5][0-9]|60)(?:[.][0-9]+)?(?:[Zz]|[-+](?:[01][0-9]|2[0-3]):[0-5][0-9])' %}
+  {% set octet = '(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])' %}
+  {% set ipv4 = octet ~ '(?:[.]' ~ octet ~ '){3}' %}
+  {% set atom = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+" %}
+  {% set label = '[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?' %}
+  {% set plain = "(?:[A-Za-z0-9._~!$&'()*+,;=-]|%[0-9A-Fa-f]{2})" %}
+  {% set in_path = '(?:' ~ plain ~ '|[:@])' %}
+  {% set authority = '(?:(?:' ~ plain ~ '|:)*@)?(?:\\[[0-9A-Fa-f:.]+\\]|' ~ plain ~ '*)(?::[0-9]*)?' %}
+  {% set tail = '(?:' ~ in_path ~ '|[/?])*' %}
+  {% do return({
+    'date': day,
+    'date-time': day ~ '[Tt]' ~ clock,
+    'time': clock,
+    'email': '(?:' ~ atom ~ '(?:[.]' ~ atom ~ ')*|"(?:[ !#-\\[\\]-~]|\\\\[ -~])*")@(?:'
+      ~ label ~ '(?:[.]' ~ label ~ ')*|\\[(?:' ~ ipv4 ~ '|IPv6:[0-9A-Fa-f:.]+)\\])',
+    'uuid': '[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}',
+    'uri': '[A-Za-z][A-Za-z0-9+.-]*:(?://' ~ authority ~ '(?:/' ~ in_path ~ '*)*|/?(?:' ~ in_path ~ '+(?:/' ~ in_path ~ '*)*)?)'
+      ~ '(?:[?]' ~ tail ~ ')?(?:#' ~ tail ~ ')?',
+    'ipv4': ipv4,
+  }) %}
+{% endmacro %}
+
+{% macro breaks_format(value, name, type) -%}
+  (not regexp_full_match({{ value }}, {{ assay.literal(assay.format_patterns()[name]) }})
+  {%- if name in ['date', 'date-time'] %} or ({{ value }} is not null and try_cast(left({{ value }}, 10) as date) is null){% endif %}
+  {%- if name in ['time', 'date-time'] %} or {{ assay.is_false_leap_second(value) }}{% endif -%}
+  )
+{%- endmacro %}
+
+{#- Second 60 exists only in the last minute of a UTC day. -#}
+{% macro is_false_leap_second(value) -%}
+  {%- set before = "upper(regexp_replace(%s, '^(?:.{10}[Tt])?(.{5}):60(?:[.][0-9]+)?', '2000-01-02 \\1:59'))" % value -%}
+  case when regexp_matches({{ value }}, ':[0-9]{2}:60') then epoch(try_cast({{ before }} as timestamptz)) % 86400 <> 86399 end
+{%- endmacro %}

@@ -1,0 +1,1 @@
+"""Data contracts for dbt on DuckDB."""

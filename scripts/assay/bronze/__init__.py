@@ -1,0 +1,1 @@
+"""The bronze folder: an append-only log, and the Parquet files that it lists."""

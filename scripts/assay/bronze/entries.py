@@ -1,0 +1,72 @@
+"""The entries of bronze's log. Their fields are the stored format: see docs/bronze.md."""
+
+from datetime import datetime
+from typing import Literal
+
+from assay.contracts.feed import Frozen
+
+FORMAT_VERSION = 1
+
+
+class Head(Frozen):
+    """format.json. The log is never shorter than `commits`, so a lost last entry is noticed."""
+
+    format_version: int
+    commits: int
+
+
+class StoredFile(Frozen):
+    path: str
+    size: int
+    sha256: str
+    kind: Literal["rows", "documents", "gone", "original"]
+    feed: str
+    last_sequence: int
+    header: dict[str, str] = {}
+    """For rows: each Parquet column and the header cell above it."""
+    members: list[str] = []
+    """For documents: the keys at their top level."""
+
+
+class Delivery(Frozen):
+    feed: str
+    sequence: int
+    path: str
+    """Under the landing folder."""
+    name: str
+    """Under the feed's folder."""
+    ingested_at: datetime
+    checksum: str
+    size: int
+    outcome: Literal["landed", "repeat", "refused"]
+    reason: str | None = None
+    reader: str
+    """The reader's revision and the contract's settings for it."""
+    how_read: dict[str, object] = {}
+    original: str | None = None
+    extent: Literal["whole", "tail", "difference"] | None = None
+    """What is stored: all records, those added to a known file, or a snapshot's changed rows."""
+    file_sequence: int
+    """The delivery that brought the start of this file. Its own sequence, unless a tail."""
+    is_rewrite: bool = False
+    rows_in_file: int = 0
+    malformed_in_file: int = 0
+    rows_delivered: int = 0
+    rows_landed: int = 0
+    rows_malformed: int = 0
+
+
+class Decision(Frozen):
+    sequence: int
+    action: Literal["release", "withdraw"]
+    by: str
+    at: datetime
+    reason: str
+
+
+class Commit(Frozen):
+    deliveries: list[Delivery] = []
+    files: list[StoredFile] = []
+    decisions: list[Decision] = []
+    accepted: list[int] = []
+    """Deliveries that a build accepted. No later edit to a contract holds them."""

@@ -1,0 +1,49 @@
+"""Matches the cells of a header with the fields of a contract."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from assay.contracts.feed import Field
+
+
+@lru_cache(maxsize=8192)
+def fold(name: str) -> str:
+    """A name without its case, spaces, punctuation or Unicode form."""
+    letters = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(c for c in letters if unicodedata.category(c)[0] in "LMN") or letters
+
+
+def candidates(header: Sequence[str], fields: Mapping[str, Field]) -> dict[str, list[int]]:
+    """For each field, the positions of the cells that could be it.
+
+    A cell that is spelled exactly like one column's field is no candidate for another's.
+    """
+    by_fold: dict[str, list[int]] = {}
+    for position, cell in enumerate(header):
+        by_fold.setdefault(fold(cell), []).append(position)
+    exact_names = {field.name for field in fields.values() if field.is_column}
+    return {
+        slot: [
+            position
+            for position in by_fold.get(fold(field.name), [])
+            if header[position] == field.name
+            or header[position] not in exact_names
+            or not field.is_column
+        ]
+        for slot, field in fields.items()
+    }
+
+
+def match(header: Sequence[str], fields: Mapping[str, Field]) -> dict[str, int]:
+    """The position of each field that the header has without doubt. No cell feeds two columns."""
+    matched: dict[str, int] = {}
+    taken = set()
+    for slot, positions in candidates(header, fields).items():
+        field = fields[slot]
+        best = [position for position in positions if header[position] == field.name] or positions
+        if len(best) == 1 and not (field.is_column and best[0] in taken):
+            matched[slot] = best[0]
+            if field.is_column:
+                taken.add(best[0])
+    return matched

@@ -1,0 +1,69 @@
+"""bronze._deliveries: the log as a table, with what the macros need to know of each file's past."""
+
+import json
+from collections.abc import Iterator
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from assay.bronze.entries import Delivery
+from assay.bronze.names import natural_key
+from assay.bronze.store import Bronze
+
+_MOMENT = pa.timestamp("us", "UTC")
+_SCHEMA = pa.schema(
+    {"sequence": pa.int32(), "file_sequence": pa.int32(), "next_whole": pa.int32()}
+    | dict.fromkeys(["feed", "delivery", "path", "outcome", "reason", "extent"], pa.string())
+    | dict.fromkeys(["checksum", "how_read", "decision", "decision_reason"], pa.string())
+    | dict.fromkeys(["rows_in_file", "rows_delivered", "rows_landed", "rows_malformed"], pa.int64())
+    | dict.fromkeys(["size_bytes", "name_rank", "last_name_rank"], pa.int64())
+    | dict.fromkeys(["is_rewrite", "has_successor", "was_accepted"], pa.bool_())
+    | {"ingested_at": _MOMENT, "decided_at": _MOMENT, "decided_by": pa.string()}
+)
+
+
+def create_log_table(connection: DuckDBPyConnection, bronze: Bronze) -> None:
+    by_feed: dict[str, list[Delivery]] = {}
+    for delivery in bronze.deliveries:
+        by_feed.setdefault(delivery.feed, []).append(delivery)
+    rows = [row for deliveries in by_feed.values() for row in _rows(deliveries, bronze)]
+    connection.register("assay_log", pa.Table.from_pylist(rows, _SCHEMA))
+    connection.execute(
+        "create or replace table bronze._deliveries as select * from assay_log order by sequence"
+    )
+    connection.unregister("assay_log")
+
+
+def _rows(deliveries: list[Delivery], bronze: Bronze) -> Iterator[dict[str, object]]:
+    """One feed's deliveries, newest first, since each row depends on what came after it."""
+    names = sorted({delivery.name for delivery in deliveries}, key=natural_key)
+    ranks = {name: rank for rank, name in enumerate(names)}
+    later_paths = set()
+    rows_in_file: dict[int, int] = {}
+    next_whole = None
+    repeat_rank = -1
+    for delivery in reversed(deliveries):
+        decision = bronze.decisions.get(delivery.sequence)
+        rank = ranks[delivery.name]
+        yield delivery.model_dump() | {
+            "delivery": delivery.name,
+            "size_bytes": delivery.size,
+            "how_read": json.dumps(delivery.how_read, ensure_ascii=False),
+            # A growing file's volume is that of the file as it now stands.
+            "rows_in_file": rows_in_file.setdefault(delivery.file_sequence, delivery.rows_in_file),
+            "next_whole": next_whole,
+            "has_successor": delivery.path in later_paths,
+            "name_rank": rank,
+            # A snapshot that was sent again unchanged is as recent as its latest name.
+            "last_name_rank": max(rank, repeat_rank),
+            "was_accepted": delivery.sequence in bronze.accepted,
+            "decision": decision and decision.action,
+            "decision_reason": decision and decision.reason,
+            "decided_by": decision and decision.by,
+            "decided_at": decision and decision.at,
+        }
+        later_paths.add(delivery.path)
+        if delivery.outcome != "refused":
+            repeat_rank = max(rank, repeat_rank) if delivery.outcome == "repeat" else -1
+        if delivery.extent == "whole":
+            next_whole = delivery.sequence

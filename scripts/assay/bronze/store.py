@@ -1,0 +1,172 @@
+"""Opens, checks and appends to a bronze folder.
+
+A commit's files are moved into place first, and count once its log entry exists. So a crash leaves
+either a whole commit, or files that no entry lists and that the next writer clears away.
+"""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from assay import disk
+from assay.bronze.checksums import Checksums
+from assay.bronze.entries import FORMAT_VERSION, Commit, Decision, Delivery, Head, StoredFile
+from assay.errors import AssayError
+from assay.project import Project
+
+_RESTORE = "Restore it from a backup of the bronze folder."
+
+
+class Bronze:
+    """The state of a bronze folder. To write, the caller must hold the warehouse's lock."""
+
+    def __init__(self, project: Project) -> None:
+        self.folder = project.bronze
+        self.checksums = Checksums(project.scratch / "checksums.json")
+        self.deliveries: list[Delivery] = []
+        self.files: list[StoredFile] = []
+        self.decisions: dict[int, Decision] = {}
+        self.accepted: set[int] = set()
+        self._project = project
+        self._count_commits = 0
+        self._read_log()
+        self._check_files()
+
+    @property
+    def is_read_only(self) -> bool:
+        return self._project.shared_bronze is not None
+
+    @property
+    def incoming(self) -> Path:
+        """Where the next commit's files are written. On bronze's own disk, so moving is atomic."""
+        return self.folder / "incoming"
+
+    def name_for(self, feed: str, suffix: str) -> str:
+        """A path for a file of the next commit."""
+        return f"data/{self._count_commits + 1:08d}/{feed}-{suffix}"
+
+    def begin(self) -> None:
+        """Get ready for a commit, clearing what an interrupted one left."""
+        self._project.require_own_bronze()
+        if not self._head_file.exists():
+            self._write_head()
+        for leftover in (self.incoming, (self.folder / self.name_for("", "")).parent):
+            if leftover.exists():
+                shutil.rmtree(leftover)
+        self.incoming.mkdir()
+
+    def commit(self, commit: Commit, written: Mapping[str, Path] | None = None) -> None:
+        """Append `commit`. `written` says where each of its files is now."""
+        for file in commit.files:
+            disk.move_into_place((written or {})[file.path], self.folder / file.path)
+            self.checksums.remember(self.folder / file.path, file.sha256)
+        if commit.files:
+            disk.sync(self.folder / "data")
+            disk.sync(self.folder)
+        body = commit.model_dump_json(exclude_defaults=True).encode()
+        entry = b'{"sha256":"%s","commit":%s}\n' % (_sha256(body).encode(), body)
+        disk.write_atomically(self._entry_file(self._count_commits + 1), entry)
+        self._apply(commit)
+        self._write_head()
+        self._seen_marker.parent.mkdir(parents=True, exist_ok=True)
+        self._seen_marker.touch()
+        self.checksums.save()
+        self.abandon()
+
+    def append(self, commit: Commit) -> None:
+        """A commit that has no files."""
+        self.begin()
+        self.commit(commit)
+
+    def abandon(self) -> None:
+        shutil.rmtree(self.incoming, ignore_errors=True)
+
+    @property
+    def _head_file(self) -> Path:
+        return self.folder / "format.json"
+
+    @property
+    def _seen_marker(self) -> Path:
+        return self._project.scratch / "has-bronze"
+
+    def _entry_file(self, number: int) -> Path:
+        return self.folder / "log" / f"{number:08d}.json"
+
+    def _write_head(self) -> None:
+        head = Head(format_version=FORMAT_VERSION, commits=self._count_commits)
+        disk.write_atomically(self._head_file, head.model_dump_json().encode() + b"\n")
+
+    def _read_log(self) -> None:
+        if not self._head_file.exists():
+            self._require_unused()
+            return
+        head = self._read_head()
+        # A commit's data can be there without its entry, but never the data of the one after.
+        last = max(
+            head.commits,
+            _highest_number(self.folder / "data") - 1,
+            _highest_number(self.folder / "log"),
+        )
+        for number in range(1, last + 1):
+            self._apply(self._read_entry(self._entry_file(number)))
+
+    def _require_unused(self) -> None:
+        if self.is_read_only:
+            raise AssayError(
+                f"ASSAY_BRONZE names {self.folder}, which has no format.json. "
+                "Point it at the bronze folder of a warehouse that has been built."
+            )
+        if (self.folder / "log").exists() or (self.folder / "data").exists():
+            raise AssayError(f"{self._head_file} is missing. {_RESTORE}")
+        if self._seen_marker.exists():
+            raise AssayError(
+                f"{self.folder} is missing, and this warehouse was built from it. Restore it from "
+                f"a backup. To start again with no history, remove {self._project.warehouse}."
+            )
+
+    def _read_head(self) -> Head:
+        try:
+            content = json.loads(self._head_file.read_bytes())
+            if content["format_version"] > FORMAT_VERSION:
+                raise AssayError(
+                    f"{self.folder} has format version {content['format_version']}, and this "
+                    f"release of Assay reads up to {FORMAT_VERSION}. Upgrade Assay."
+                )
+            return Head(**content)
+        except (ValueError, KeyError, TypeError):
+            raise AssayError(f"{self._head_file} is damaged. {_RESTORE}") from None
+
+    def _read_entry(self, file: Path) -> Commit:
+        if not file.exists():
+            raise AssayError(f"{file} is missing. {_RESTORE}")
+        start, _, body = file.read_bytes().removesuffix(b"}\n").partition(b'","commit":')
+        if start != b'{"sha256":"' + _sha256(body).encode():
+            raise AssayError(f"{file} is damaged: its checksum does not match. {_RESTORE}")
+        return Commit.model_validate_json(body)
+
+    def _apply(self, commit: Commit) -> None:
+        self.deliveries += commit.deliveries
+        self.files += commit.files
+        self.decisions |= {decision.sequence: decision for decision in commit.decisions}
+        self.accepted.update(commit.accepted)
+        self._count_commits += 1
+
+    def _check_files(self) -> None:
+        for file in self.files:
+            path = self.folder / file.path
+            if not path.is_file():
+                raise AssayError(f"{path} is missing. {_RESTORE}")
+            if self.checksums.of(path) != file.sha256:
+                raise AssayError(f"{path} is damaged: its checksum does not match. {_RESTORE}")
+        self.checksums.save()
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _highest_number(folder: Path) -> int:
+    names = (path.stem for path in folder.glob("*"))
+    return max((int(name) for name in names if name.isdecimal()), default=0)

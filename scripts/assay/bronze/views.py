@@ -1,0 +1,152 @@
+"""Shows a bronze folder as the `bronze` schema of a database."""
+
+from collections.abc import Container, Sequence
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from assay.bronze import headers
+from assay.bronze.entries import StoredFile
+from assay.bronze.log_table import create_log_table
+from assay.bronze.store import Bronze
+from assay.contracts.feed import Feed
+from assay.contracts.macros import bundled_macros
+from assay.sql import identifier, literal, read_parquet, text_list
+
+_UNDECLARED = 'struct("field" varchar, "value" varchar)[]'
+_SYSTEM_COLUMNS = {
+    "_delivery": "varchar",
+    "_line": "bigint",
+    "_ingested_at": "timestamptz",
+    "_sequence": "integer",
+    "_raw": "varchar",
+    "_fault": "varchar",
+    "_is_json": "boolean",
+    "_document": "varchar",
+    "_header": "varchar[]",
+    "_cells": "varchar[]",
+    "_fields": "varchar[]",
+    "_undeclared": _UNDECLARED,
+}
+_STORED = {name: name for name in list(_SYSTEM_COLUMNS)[:6]}
+_MOST_UNDECLARED_COLUMNS = 2000
+
+
+def expose_bronze(connection: DuckDBPyConnection, bronze: Bronze, feeds: Sequence[Feed]) -> None:
+    """Point every feed's view at its files, and reload the log, in one transaction."""
+    connection.begin()
+    connection.execute("create schema if not exists bronze")
+    views = connection.execute(
+        "select view_name from duckdb_views() "
+        "where database_name = current_database() and schema_name = 'bronze'"
+    ).fetchall()
+    for (name,) in views:
+        connection.execute(f"drop view bronze.{identifier(name)}")
+    for feed in feeds:
+        files = [file for file in bronze.files if file.feed == feed.name]
+        records = _records(bronze.folder, files, feed)
+        connection.execute(f"create view bronze.{identifier(feed.name)} as {records}")
+    gone = [bronze.folder / file.path for file in bronze.files if file.kind == "gone"]
+    connection.execute(f"create view bronze._gone as {gone_rows(gone)}")
+    create_log_table(connection, bronze)
+    connection.commit()
+
+
+def gone_rows(paths: Sequence[Path]) -> str:
+    if paths:
+        return f"select sequence, line, gone_in from {read_parquet(paths)}"
+    return "select 0 as sequence, cast(0 as bigint) as line, 0 as gone_in where false"
+
+
+def _records(folder: Path, files: list[StoredFile], feed: Feed) -> str:
+    """One branch for each header that the feed has had, and one for its JSON documents."""
+    by_header: dict[tuple[tuple[str, str], ...], list[Path]] = {}
+    for file in files:
+        if file.kind == "rows":
+            by_header.setdefault(tuple(file.header.items()), []).append(folder / file.path)
+    documents = [file for file in files if file.kind == "documents"]
+
+    columns = _Columns(feed)
+    branches = [(_rows(dict(header), columns), paths) for header, paths in by_header.items()]
+    if documents:
+        members = dict.fromkeys(member for file in documents for member in file.members)
+        paths = [folder / file.path for file in documents]
+        branches.append((_documents(list(members), columns), paths))
+
+    types = dict.fromkeys(columns.names.values(), "varchar") | _SYSTEM_COLUMNS
+    selects = [
+        "select "
+        + ", ".join(
+            f"cast({values.get(name, 'null')} as {type_}) as {identifier(name)}"
+            for name, type_ in types.items()
+        )
+        + (f" from {read_parquet(paths)} as stored" if paths else " where false")
+        for values, paths in branches or [({}, [])]
+    ]
+    return "\nunion all\n".join(selects)
+
+
+class _Columns:
+    """The view's columns: the contract's fields, then the others under their first spelling."""
+
+    def __init__(self, feed: Feed) -> None:
+        self.fields = feed.fields
+        self.names = {slot.lower(): slot for slot in feed.fields}
+
+    def undeclared(self, name: str, used: Container[str]) -> str | None:
+        name = name.replace("\0", "") or "_"
+        while True:
+            column = self.names.get(name.lower(), name)
+            if not (column in self.fields or column in used or name.lower() in _SYSTEM_COLUMNS):
+                break
+            name += "_"
+        if name.lower() not in self.names and len(self.names) >= _MOST_UNDECLARED_COLUMNS:
+            return None
+        return self.names.setdefault(name.lower(), name)
+
+
+def _rows(header: dict[str, str], columns: _Columns) -> dict[str, str]:
+    names = list(header.values())
+    cells = [f"stored.{identifier(column)}" for column in header]
+    matched = headers.match(names, columns.fields)
+    values = {slot: cells[position] for slot, position in matched.items()}
+    others = sorted(set(range(len(names))) - set(matched.values()))
+    for position in others:
+        if column := columns.undeclared(names[position], values):
+            values[column] = cells[position]
+    if others:
+        members = ", ".join(
+            f"{{'field': {literal(names[position])}, 'value': {cells[position]}}}"
+            for position in others
+        )
+        values["_undeclared"] = f"list_filter([{members}], lambda m: trim(m.value) <> '')"
+    return (
+        values
+        | _STORED
+        | {
+            "_is_json": "false",
+            "_header": text_list(names),
+            "_cells": f"[{', '.join(cells)}]",
+            "_fields": text_list(matched),
+        }
+    )
+
+
+def _documents(members: list[str], columns: _Columns) -> dict[str, str]:
+    """The columns here are for people to query. Staging reads `_document` itself."""
+    macros = bundled_macros()
+    document = "case when stored._fault is null then stored._raw end"
+    paths = {
+        slot: [field.name] if field.name in members else field.name.split(".")
+        for slot, field in columns.fields.items()
+    }
+    declared = {field.name for field in columns.fields.values()}
+    for member in members:
+        if member not in declared and (column := columns.undeclared(member, paths)):
+            paths[column] = [member]
+    protected, text = macros.protect_numbers(document), macros.json_text("_json")
+    values = {
+        column: macros.let("_json", f"json_extract({protected}, {macros.json_pointer(path)})", text)
+        for column, path in paths.items()
+    }
+    return values | _STORED | {"_is_json": "true", "_document": document}

@@ -1,0 +1,1 @@
+"""Reading and checking contracts, with the same macros that dbt runs."""

@@ -1,0 +1,46 @@
+"""What Python is told of a contract. The macros work it out; see `landing_settings`."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Field(Frozen):
+    name: str
+    is_column: bool
+    """False when only an expression reads it."""
+
+
+class Feed(Frozen):
+    name: str
+    file: str
+    files: str
+    delivery: Literal["changes", "snapshot", "cdc"]
+    has_key: bool
+    has_latest_by: bool
+    encoding: str | None
+    delimiter: str | None
+    header: bool
+    fields: dict[str, Field]
+    """The producer's fields that the contract reads, by their column in `bronze.<feed>`."""
+
+
+class Place(Frozen):
+    """A key in a contract. `at` starts at the contract, or at ["columns", name]."""
+
+    feed: str
+    file: str
+    at: list[object]
+
+
+class Problem(Place):
+    text: str
+
+
+class Probe(Place):
+    sql: str
+    """A query that fails if the key is wrong."""

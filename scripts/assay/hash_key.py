@@ -1,0 +1,23 @@
+"""The key behind the macro `keyed_hash`."""
+
+import hashlib
+import os
+
+_DEMO_KEY = "assay-demo-key"
+_BLOCK_BYTES = 64
+
+
+def session_variables() -> str:
+    """SQL that sets HMAC's two padded keys, and whether they come from the public demo key."""
+    text = os.environ.get("ASSAY_HASH_KEY") or _DEMO_KEY
+    key = os.fsencode(text)
+    if len(key) > _BLOCK_BYTES:
+        key = hashlib.sha256(key).digest()
+    inner, outer = (
+        bytes(byte ^ pad for byte in key.ljust(_BLOCK_BYTES, b"\0")).hex() for pad in (0x36, 0x5C)
+    )
+    return (
+        f"set variable assay_inner_pad = unhex('{inner}');"
+        f"set variable assay_outer_pad = unhex('{outer}');"
+        f"set variable assay_uses_demo_key = {text == _DEMO_KEY};"
+    )

@@ -1,0 +1,70 @@
+"""Operators' decisions: let a delivery through, or take it out. The latest one counts."""
+
+import difflib
+from typing import Literal
+
+from assay.bronze.entries import Commit, Decision, Delivery
+from assay.bronze.store import Bronze
+from assay.contracts.feed import Feed
+from assay.errors import AssayError
+from assay.landing import lander
+from assay.landing.folder import Arrival
+from assay.project import Project
+
+Action = Literal["release", "withdraw"]
+
+
+def find_deliveries(bronze: Bronze, feed: Feed, name: str, sequence: int | None) -> list[Delivery]:
+    """The file with this name as it last stood, with what was appended to it; or one delivery."""
+    known = [delivery for delivery in bronze.deliveries if delivery.feed == feed.name]
+    named = [d for d in known if d.name == name] or [
+        d for d in known if f"/{name}".endswith(f"/{d.path}")
+    ]
+    if not named:
+        nearest = difflib.get_close_matches(name, {delivery.name for delivery in known}, 1, 0.3)
+        hint = f'The nearest is "{nearest[0]}".' if nearest else "Has it been landed?"
+        raise AssayError(f'{feed.name} has no delivery "{name}". {hint}')
+    if sequence is None:
+        return [d for d in named if d.file_sequence == named[-1].file_sequence]
+    if sequence not in (sequences := [delivery.sequence for delivery in named]):
+        raise AssayError(f'"{name}" has the sequence numbers {sequences}, not {sequence}.')
+    return [delivery for delivery in named if delivery.sequence == sequence]
+
+
+def decide(
+    project: Project,
+    bronze: Bronze,
+    feed: Feed,
+    deliveries: list[Delivery],
+    action: Action,
+    by: str,
+    reason: str,
+) -> None:
+    def decision(delivery: Delivery) -> Decision:
+        return Decision(
+            sequence=delivery.sequence, action=action, by=by, at=lander.now(), reason=reason
+        )
+
+    last = deliveries[-1]
+    if action == "release" and last.outcome == "refused":
+        raise AssayError(
+            f"{last.name} was refused, so it has no records to release: {last.reason}."
+        )
+    if action == "withdraw" and last.outcome == "repeat":
+        raise AssayError(
+            f"{last.name} has no records of its own: it is {last.reason}. Withdraw that."
+        )
+    if last.outcome != "repeat":
+        landed = [delivery for delivery in deliveries if delivery.outcome != "repeat"]
+        bronze.append(Commit(decisions=list(map(decision, landed))))
+        return
+
+    file = project.landing / last.path
+    if not file.is_file() or bronze.checksums.of(file) != last.checksum:
+        raise AssayError(f"A repeat is not stored. Put {project.shown(file)} back to release it.")
+    landing = lander.Lander(bronze, feed)
+    try:
+        landing.land(Arrival(file, last.path, last.name), even_if_repeated=True)
+    except lander.StillChanging:
+        raise AssayError(f"{project.shown(file)} is being written. Try again.") from None
+    landing.commit(list(map(decision, landing.deliveries)))

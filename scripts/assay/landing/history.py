@@ -1,0 +1,90 @@
+"""What a feed's earlier deliveries say about a new file: known, repeated, grown or rewritten."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from assay.bronze.entries import Delivery
+from assay.bronze.names import version_folder
+from assay.contracts.feed import Feed
+from assay.landing.folder import Arrival
+
+_LINE_ENDS = (b"\n", b"\r")
+
+
+class History:
+    def __init__(self, feed: Feed, deliveries: Iterable[Delivery]) -> None:
+        self.last_seen: dict[str, Delivery] = {}
+        """By path, whatever came of it."""
+        self.last_read: dict[str, Delivery] = {}
+        """By path, leaving out refusals."""
+        self.last_landed: Delivery | None = None
+        self.last_whole = 0
+        self._feed = feed
+        self._landed_by_checksum: dict[str, list[Delivery]] = {}
+        for delivery in deliveries:
+            if delivery.feed == feed.name:
+                self.add(delivery)
+
+    def add(self, delivery: Delivery) -> None:
+        self.last_seen[delivery.path] = delivery
+        if delivery.outcome != "refused":
+            self.last_read[delivery.path] = delivery
+        if delivery.outcome == "landed":
+            self.last_landed = delivery
+            self._landed_by_checksum.setdefault(delivery.checksum, []).append(delivery)
+        if delivery.extent == "whole":
+            self.last_whole = delivery.sequence
+
+    def is_known(self, arrival: Arrival, checksum: str, reader: str) -> bool:
+        last = self.last_seen.get(arrival.path)
+        if last is None or last.checksum != checksum:
+            return False
+        return last.outcome != "refused" or last.reader == reader
+
+    def repeated(self, arrival: Arrival, checksum: str) -> Delivery | None:
+        """The delivery with the same bytes that makes landing this one pointless."""
+        feed = self._feed
+        last_read = self.last_read.get(arrival.path)
+        if last_read and last_read.checksum == checksum and feed.delivery != "snapshot":
+            return last_read
+        twins = [
+            twin
+            for twin in self._landed_by_checksum.get(checksum, [])
+            if version_folder(twin.name) == version_folder(arrival.name)
+        ]
+        by_arrival = feed.delivery == "changes" and feed.has_key and not feed.has_latest_by
+        if by_arrival or feed.delivery == "snapshot":
+            return next((twin for twin in twins if twin is self.last_landed), None)
+        if last_read and not feed.has_key:
+            return None
+        return next((twin for twin in twins if twin.path != arrival.path), None)
+
+    def grown_from(self, arrival: Arrival, size: int) -> Delivery | None:
+        """The delivery whose bytes this file starts with, if they end where a line does."""
+        last = self.last_read.get(arrival.path)
+        if self._feed.delivery == "snapshot" or last is None or size <= last.size:
+            return None
+        if last.how_read.get("format") == "parquet" or "compression" in last.how_read:
+            return None
+        return last if _extends(arrival.file, last) else None
+
+    def snapshot_base(self, arrival: Arrival) -> int | None:
+        """Where the rows to compare a snapshot with start. None if it is to be stored whole,
+        as the first of a contract version is: its rows are judged by other rules."""
+        last = self.last_landed
+        is_comparable = last and version_folder(last.name) == version_folder(arrival.name)
+        return self.last_whole if is_comparable else None
+
+
+def _extends(path: Path, earlier: Delivery) -> bool:
+    digest = hashlib.sha256()
+    end = b""
+    with path.open("rb") as file:
+        while chunk := file.read(min(2**20, earlier.size - file.tell())):
+            digest.update(chunk)
+            end = (end + chunk[-4:])[-4:]
+        after = file.read(4)
+    # The zero bytes are those of a line end in UTF-16 or UTF-32.
+    is_at_line_end = end.rstrip(b"\0").endswith(_LINE_ENDS) or after.lstrip(b"\0")[:1] in _LINE_ENDS
+    return digest.hexdigest() == earlier.checksum and (is_at_line_end or not earlier.size)

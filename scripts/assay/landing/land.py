@@ -1,0 +1,89 @@
+"""Lands whatever is new in the landing folder."""
+
+import os
+from collections.abc import Callable, Sequence
+
+import duckdb
+
+from assay.bronze.entries import Delivery
+from assay.bronze.names import natural_key
+from assay.bronze.store import Bronze
+from assay.contracts.feed import Feed
+from assay.errors import AssayError
+from assay.landing.folder import Arrival, arrivals, unclaimed
+from assay.landing.lander import Lander, StillChanging
+from assay.project import Project
+from assay.wording import counted, some_of
+
+Say = Callable[[str], None]
+
+
+def land_feeds(
+    project: Project, bronze: Bronze, feeds: Sequence[Feed], selected: Sequence[Feed], say: Say
+) -> list[Delivery]:
+    """Land the `selected` feeds, each as one commit, and return what was logged."""
+    if os.environ.get("ASSAY_LANDING") and not project.landing.is_dir():
+        raise AssayError(f"ASSAY_LANDING names {project.landing}, which is not a folder.")
+    if strays := unclaimed(project.landing, feeds):
+        say(
+            f"No contract reads {some_of(strays)} in {project.shown(project.landing)}. "
+            "A feed's files go in a folder with its name, or where its `files` says."
+        )
+    landed = []
+    for feed in selected:
+        try:
+            deliveries = _land_feed(project, bronze, feed, say)
+        except (OSError, duckdb.IOException) as error:
+            raise AssayError(
+                f"Could not land {feed.name}: {error}. None of its new files were landed; "
+                "the next build tries again."
+            ) from None
+        finally:
+            bronze.abandon()
+        if deliveries:
+            say(_describe(feed, deliveries))
+        landed += deliveries
+    bronze.checksums.save()
+    return landed
+
+
+def _land_feed(project: Project, bronze: Bronze, feed: Feed, say: Say) -> list[Delivery]:
+    lander = Lander(bronze, feed)
+    waiting = arrivals(project.landing, feed)
+    waiting += _refused_and_since_removed(bronze, lander, waiting)
+    for arrival in sorted(waiting, key=lambda arrival: natural_key(arrival.name)):
+        try:
+            lander.land(arrival)
+        except (StillChanging, FileNotFoundError, PermissionError) as error:
+            if isinstance(error, OSError) and error.filename != str(arrival.file):
+                raise
+            cause = error.strerror if isinstance(error, OSError) else "it changed while being read"
+            say(f"{feed.name}: left {arrival.name} for a later build ({cause}).")
+    lander.commit()
+    return lander.deliveries
+
+
+def _refused_and_since_removed(
+    bronze: Bronze, lander: Lander, present: list[Arrival]
+) -> list[Arrival]:
+    """Refused files that might now be read, from the copies that bronze kept."""
+    paths = {arrival.path for arrival in present}
+    return [
+        Arrival(bronze.folder / last.original, last.path, last.name)
+        for last in lander.history.last_seen.values()
+        if last.outcome == "refused"
+        and last.original
+        and last.path not in paths
+        and last.sequence not in bronze.decisions
+    ]
+
+
+def _describe(feed: Feed, deliveries: list[Delivery]) -> str:
+    outcomes = [delivery.outcome for delivery in deliveries]
+    records = counted(sum(delivery.rows_landed for delivery in deliveries), "record")
+    pieces = [f"landed {records} from {counted(outcomes.count('landed'), 'file')}"]
+    if "repeat" in outcomes:
+        pieces.append(f"skipped {counted(outcomes.count('repeat'), 'repeated file')}")
+    if "refused" in outcomes:
+        pieces.append(f"refused {counted(outcomes.count('refused'), 'file')}")
+    return f"{feed.name}: {', '.join(pieces)}."

@@ -1,0 +1,201 @@
+"""Lands one feed's files as one commit."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import pyarrow as pa
+
+from assay.bronze.checksums import Stamp, stamp
+from assay.bronze.entries import Commit, Decision, Delivery
+from assay.bronze.store import Bronze
+from assay.contracts.feed import Feed
+from assay.landing.folder import Arrival
+from assay.landing.history import History
+from assay.landing.parts import Pending
+from assay.landing.readers import read_file, reader_id
+from assay.landing.reading import Reading, Refused
+from assay.landing.snapshots import keep_differences
+
+
+class StillChanging(Exception):
+    """The file changed while it was read, so none of it is kept."""
+
+
+class _NotGrown(Exception):
+    """The new bytes finish or alter a record that was already landed."""
+
+
+@dataclass
+class _Tally:
+    rows: int = 0
+    malformed: int = 0
+
+    def add(self, table: pa.Table) -> None:
+        self.rows += len(table)
+        self.malformed += len(table) - table["_fault"].null_count
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Lander:
+    def __init__(self, bronze: Bronze, feed: Feed) -> None:
+        self.history = History(feed, bronze.deliveries)
+        self.reader = reader_id(feed)
+        self.deliveries: list[Delivery] = []
+        self._bronze = bronze
+        self._feed = feed
+        self._pending = Pending(bronze, feed.name)
+
+    def land(self, arrival: Arrival, even_if_repeated: bool = False) -> Delivery | None:
+        """Land a file, unless it is known. Raises StillChanging to leave it for later."""
+        seen = stamp(arrival.file)
+        checksum = self._bronze.checksums.of(arrival.file)
+        if self.history.is_known(arrival, checksum, self.reader) and not even_if_repeated:
+            return None
+        if not self.deliveries:
+            self._bronze.begin()
+        entry = self._new_entry(arrival, checksum, seen[0])
+        if not even_if_repeated and (twin := self.history.repeated(arrival, checksum)):
+            same = {"how_read", "rows_in_file", "malformed_in_file"}
+            update = twin.model_dump(include=same) | {"reason": f"the same bytes as {twin.name}"}
+            delivery = entry.model_copy(update=update | {"outcome": "repeat"})
+        else:
+            delivery = entry.model_copy(update=self._read_or_refuse(arrival, entry, seen))
+        self.deliveries.append(delivery)
+        self.history.add(delivery)
+        return delivery
+
+    def commit(self, decisions: list[Decision] | None = None) -> None:
+        if self.deliveries:
+            pending = self._pending
+            pending.finish()
+            commit = Commit(
+                deliveries=self.deliveries, files=pending.files, decisions=decisions or []
+            )
+            self._bronze.commit(commit, pending.written)
+
+    def _new_entry(self, arrival: Arrival, checksum: str, size: int) -> Delivery:
+        earlier = (self.deliveries or self._bronze.deliveries)[-1:]
+        sequence = earlier[0].sequence + 1 if earlier else 1
+        # Each delivery has a moment of its own, so that history's intervals are never empty.
+        moment = now()
+        if earlier and abs(moment - earlier[0].ingested_at) < timedelta(milliseconds=1):
+            moment = max(moment, earlier[0].ingested_at + timedelta(microseconds=1))
+        return Delivery(
+            feed=self._feed.name,
+            sequence=sequence,
+            file_sequence=sequence,
+            path=arrival.path,
+            name=arrival.name,
+            ingested_at=moment,
+            checksum=checksum,
+            size=size,
+            outcome="landed",
+            reader=self.reader,
+        )
+
+    def _read_or_refuse(self, arrival: Arrival, entry: Delivery, seen: Stamp) -> dict[str, Any]:
+        """The fields of the log entry that depend on the file's content."""
+        found: dict[str, Any] = {}
+
+        def finish(needs_original: bool) -> None:
+            if stamp(arrival.file) != seen:
+                raise StillChanging
+            if needs_original:
+                copy = self._pending.copy_original(arrival.file, entry.checksum, entry.sequence)
+                if copy is None:
+                    raise StillChanging
+                found["original"] = copy
+
+        try:
+            try:
+                counts = self._read(
+                    arrival, entry, self.history.grown_from(arrival, entry.size), finish
+                )
+            except _NotGrown:
+                counts = self._read(arrival, entry, None, finish)
+        except Refused as refusal:
+            finish(needs_original=True)
+            counts = {"outcome": "refused", "reason": str(refusal)}
+        return counts | found
+
+    def _read(
+        self,
+        arrival: Arrival,
+        entry: Delivery,
+        base: Delivery | None,
+        finish: Callable[[bool], None],
+    ) -> dict[str, Any]:
+        is_snapshot = self._feed.delivery == "snapshot"
+        since = self.history.snapshot_base(arrival) if is_snapshot else None
+        tally = _Tally()
+        with arrival.file.open("rb") as file:
+            reading = read_file(file, arrival.name, self._feed)
+
+            def tables() -> Iterator[pa.Table]:
+                for table in _after(base, reading):
+                    tally.add(table)
+                    yield _labelled(table, entry)
+                finish(reading.needs_original or tally.malformed > 0)
+
+            count_landed = self._store(tables(), reading, entry.sequence, since)
+
+        last_read = self.history.last_read.get(arrival.path)
+        is_rewrite = last_read is not None and last_read.checksum != entry.checksum
+        return {
+            "how_read": reading.how,
+            "extent": "tail" if base else "whole" if since is None else "difference",
+            "file_sequence": base.file_sequence if base else entry.sequence,
+            "is_rewrite": base.is_rewrite if base else is_rewrite,
+            "rows_in_file": tally.rows + (base.rows_in_file if base else 0),
+            "malformed_in_file": tally.malformed + (base.malformed_in_file if base else 0),
+            "rows_delivered": tally.rows,
+            "rows_landed": tally.rows if count_landed is None else count_landed,
+            "rows_malformed": tally.malformed,
+        }
+
+    def _store(
+        self, tables: Iterator[pa.Table], reading: Reading, sequence: int, since: int | None
+    ) -> int | None:
+        """Returns how many records were stored, if that is not all of them."""
+        pending = self._pending
+        if since is None:
+            pending.add(tables, reading.header, reading.members, sequence)
+            return None
+        pending.finish()
+        snapshot = pending.spool(tables, reading.header)
+        earlier = [file for file in self._bronze.files if file.feed == self._feed.name]
+        return keep_differences(
+            pending, snapshot, reading.members, sequence, since, [*earlier, *pending.files]
+        )
+
+
+def _after(base: Delivery | None, reading: Reading) -> Iterator[pa.Table]:
+    """The records after those that `base` had, which must still read as they did."""
+    known = _Tally()
+    if base and base.rows_in_file and base.how_read != reading.how:
+        raise _NotGrown
+    for table in reading.batches:
+        if base:
+            start = table.slice(0, base.rows_in_file - known.rows)
+            known.add(start)
+            table = table.slice(len(start))
+        if len(table):
+            yield table
+    if base and known != _Tally(base.rows_in_file, base.malformed_in_file):
+        raise _NotGrown
+
+
+def _labelled(table: pa.Table, entry: Delivery) -> pa.Table:
+    labels = {
+        "_ingested_at": pa.scalar(entry.ingested_at, pa.timestamp("us", "UTC")),
+        "_delivery": pa.scalar(entry.name, pa.string()),
+        "_sequence": pa.scalar(entry.sequence, pa.int32()),
+    }
+    for name, value in labels.items():
+        table = table.add_column(0, name, pa.repeat(value, len(table)))
+    return table

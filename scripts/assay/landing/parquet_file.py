@@ -1,0 +1,128 @@
+"""Reads Parquet as JSON texts, which are then judged like any other. Every digit is kept."""
+
+import base64
+from collections import Counter
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pyarrow import types
+
+from assay.landing import json_faults
+from assay.landing.reading import MOST_FIELDS, Reading, Refused, batch
+
+_BATCH_BYTES = 8 * 2**20
+_TEXT = pa.string()
+
+
+def read_parquet(file: BinaryIO) -> Reading:
+    try:
+        # Nanoseconds would overflow for the years before 1677 and after 2262.
+        parquet = pq.ParquetFile(file, coerce_int96_timestamp_unit="us", pre_buffer=False)
+    except (pa.ArrowException, OSError) as error:
+        raise _damaged(error) from None
+    names = parquet.schema_arrow.names
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise Refused(f'two columns are named "{repeated[0]}"; rename one')
+    if len(names) > MOST_FIELDS:
+        raise Refused(f"the file has {len(names):,} columns, and the limit is {MOST_FIELDS:,}")
+    members: dict[str, None] = {}
+    column_types = {field.name: str(field.type) for field in parquet.schema_arrow}
+    is_plain = not any(column.physical_type == "INT96" for column in parquet.schema) and not any(
+        word in name for name in column_types.values() for word in ("binary", "extension", "map")
+    )
+    return Reading(
+        batches=_batches(parquet, members),
+        how={"format": "parquet", "types": column_types},
+        members=members,
+        needs_original=not is_plain,
+    )
+
+
+def _damaged(error: Exception) -> Refused:
+    cause = str(error).splitlines()[0].rstrip(".")
+    return Refused(f"the file cannot be read as Parquet ({cause}); send it again")
+
+
+def _batches(parquet: pq.ParquetFile, members: dict[str, None]) -> Iterator[pa.Table]:
+    groups = map(parquet.metadata.row_group, range(parquet.metadata.num_row_groups))
+    row_bytes = max(
+        (group.total_byte_size // max(group.num_rows, 1) for group in groups), default=1
+    )
+    position = 1
+    try:
+        for rows in parquet.iter_batches(max(1, min(16384, _BATCH_BYTES // max(row_bytes, 1)))):
+            lines = position + np.arange(len(rows))
+            yield json_faults.checked(
+                batch(lines, _json(rows.to_struct_array()), None, []), members
+            )
+            position += len(rows)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise _damaged(error) from None
+
+
+def _join(*pieces: object) -> pa.Array:
+    return pc.binary_join_element_wise(*pieces, "")
+
+
+def _quoted(texts: pa.Array) -> pa.Array:
+    texts = pc.replace_substring(pc.replace_substring(texts, "\\", "\\\\"), '"', '\\"')
+    if pc.any(pc.match_substring_regex(texts, r"[\x00-\x1f]")).as_py():
+        for code in range(32):
+            texts = pc.replace_substring(texts, chr(code), f"\\u{code:04x}")
+    return _join('"', texts, '"')
+
+
+def _json(values: pa.Array) -> pa.Array:
+    """Each value as JSON text."""
+    return pc.if_else(values.is_valid(), _spelled(values), "null")
+
+
+def _spelled(values: pa.Array) -> pa.Array:
+    kind = values.type
+    if types.is_dictionary(kind):
+        return _json(values.dictionary_decode())
+    if isinstance(kind, pa.BaseExtensionType):
+        return _extension(values)
+    if types.is_struct(kind):
+        keys = _quoted(pa.array([field.name for field in kind], _TEXT)).to_pylist()
+        members = [_join(f"{k}:", _json(v)) for k, v in zip(keys, values.flatten(), strict=True)]
+        return _join("{", pc.binary_join_element_wise(*members, ","), "}")
+    if types.is_map(kind):
+        entries = values.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
+        keys, items = entries.flatten().flatten()
+        return _enclosed("{", entries, _join(_quoted(keys.cast(_TEXT)), ":", _json(items)), "}")
+    if types.is_nested(kind):
+        return _enclosed("[", values, _json(values.flatten()), "]")
+    if types.is_floating(kind):
+        texts = values.cast(_TEXT)
+        return pc.if_else(pc.is_finite(values.cast(pa.float64())), texts, _quoted(texts))
+    if types.is_timestamp(kind):
+        # In UTC, with an offset if the column has a time zone, and no zeros after the last digit.
+        texts = values.cast(pa.timestamp(kind.unit)).cast(_TEXT)
+        texts = pc.replace_substring_regex(texts, r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1")
+        return _join('"', pc.replace_substring(texts, " ", "T"), 'Z"' if kind.tz else '"')
+    if types.is_integer(kind) or types.is_decimal(kind) or types.is_boolean(kind):
+        return values.cast(_TEXT)
+    try:
+        return _quoted(values.cast(_TEXT))
+    except pa.ArrowInvalid:
+        encoded = [value and base64.b64encode(value).decode() for value in values.to_pylist()]
+        return _quoted(pa.array(encoded, _TEXT))
+
+
+def _extension(values: pa.ExtensionArray) -> pa.Array:
+    if values.type.extension_name == "arrow.json":
+        return values.storage.cast(_TEXT)
+    if values.type.extension_name == "arrow.uuid":
+        return _quoted(pa.array([value and str(value) for value in values.to_pylist()], _TEXT))
+    return _json(values.storage)
+
+
+def _enclosed(opening: str, lists: pa.Array, items: pa.Array, closing: str) -> pa.Array:
+    lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+    offsets = pa.array(np.concatenate([[0], np.cumsum(lengths)]), pa.int32())
+    return _join(opening, pc.binary_join(pa.ListArray.from_arrays(offsets, items), ","), closing)

@@ -1,0 +1,163 @@
+"""Writes records into the Parquet files of a commit that is being prepared."""
+
+import itertools
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from assay import disk
+from assay.bronze.entries import StoredFile
+from assay.bronze.store import Bronze
+
+_ROW_GROUP_BYTES = 32 * 2**20
+_SHARED_BYTES = 16 * 2**20
+
+Kind = Literal["rows", "documents", "gone", "original"]
+
+
+class Part:
+    """One Parquet file being written."""
+
+    def __init__(self, file: Path, kind: Kind, header: list[str] | None = None) -> None:
+        self.file = file
+        self.kind = kind
+        self.header = {_column(at, name): name for at, name in enumerate(header or [])}
+        self.members: dict[str, None] = {}
+        self.last_sequence = 0
+        self.count_rows = 0
+        self._waiting: list[pa.Table] = []
+        self._waiting_bytes = 0
+        self._writer: pq.ParquetWriter | None = None
+
+    def add(self, table: pa.Table) -> None:
+        """The table's last columns are the header's."""
+        names = table.column_names[: table.num_columns - len(self.header)] + list(self.header)
+        self._waiting.append(table.rename_columns(names))
+        self._waiting_bytes += table.nbytes
+        self.count_rows += len(table)
+        if self._waiting_bytes > _ROW_GROUP_BYTES:
+            self._flush()
+
+    def close(self) -> None:
+        self._flush()
+        if self._writer:
+            self._writer.close()
+
+    def _flush(self) -> None:
+        if not self._waiting:
+            return
+        table = pa.concat_tables(self._waiting)
+        self._waiting, self._waiting_bytes = [], 0
+        self._writer = self._writer or pq.ParquetWriter(
+            self.file,
+            table.schema,
+            compression="zstd",
+            dictionary_pagesize_limit=2**16,
+            write_statistics=table.column_names[:2],
+        )
+        self._writer.write_table(table)
+
+
+def _column(position: int, name: str) -> str:
+    """A name that every engine accepts. The log has the header as it was written."""
+    return f"c{position + 1}_{re.sub('[^a-z0-9]+', '_', name.lower())[:40]}".rstrip("_")
+
+
+class Pending:
+    """The files of one feed's next commit. Small deliveries with the same header share a file."""
+
+    def __init__(self, bronze: Bronze, feed: str) -> None:
+        self.files: list[StoredFile] = []
+        self.written: dict[str, Path] = {}
+        self._bronze = bronze
+        self._feed = feed
+        self._numbers = itertools.count(1)
+        self._shared: dict[tuple[str, ...] | None, Part] = {}
+
+    def new_part(self, kind: Kind, header: list[str] | None = None) -> Part:
+        return Part(self._bronze.incoming / f"{next(self._numbers)}.parquet", kind, header)
+
+    def spool(self, tables: Iterable[pa.Table], header: list[str] | None) -> Part:
+        """Write `tables` to a part of their own, which is not kept unless `keep` is called."""
+        part = self.new_part("documents" if header is None else "rows", header)
+        try:
+            for table in tables:
+                part.add(table)
+        finally:
+            part.close()
+        return part
+
+    def add(
+        self,
+        tables: Iterator[pa.Table],
+        header: list[str] | None,
+        members: dict[str, None],
+        sequence: int,
+    ) -> None:
+        """Keep one delivery's records: all of them, or none if taking them raises."""
+        start, size = [], 0
+        for table in tables:
+            start.append(table)
+            size += table.nbytes
+            if size > _SHARED_BYTES:
+                self.keep(self.spool(itertools.chain(start, tables), header), members, sequence)
+                return
+        key = None if header is None else tuple(header)
+        if start and key not in self._shared:
+            self._shared[key] = self.new_part("documents" if header is None else "rows", header)
+        for table in start:
+            self._shared[key].add(table)
+            self._shared[key].members |= members
+            self._shared[key].last_sequence = sequence
+
+    def keep(self, part: Part, members: dict[str, None], sequence: int) -> None:
+        part.close()
+        if part.count_rows:
+            self._list(part.file, part.file.name, part.kind, sequence, part.header, list(members))
+
+    def copy_original(self, source: Path, checksum: str, sequence: int) -> str | None:
+        """Keep a file's bytes, once. None if they are no longer those with this checksum."""
+        for stored in (*self._bronze.files, *self.files):
+            if stored.kind == "original" and stored.sha256 == checksum:
+                return stored.path
+        copy = self._bronze.incoming / f"{next(self._numbers)}.original"
+        shutil.copyfile(source, copy)
+        if disk.sha256(copy) != checksum:
+            return None
+        return self._list(copy, copy.name, "original", sequence, {}, [])
+
+    def finish(self) -> None:
+        for part in self._shared.values():
+            self.keep(part, part.members, part.last_sequence)
+        self._shared = {}
+
+    def location(self, file: StoredFile) -> Path:
+        return self.written.get(file.path) or self._bronze.folder / file.path
+
+    def _list(
+        self,
+        file: Path,
+        name: str,
+        kind: Kind,
+        sequence: int,
+        header: dict[str, str],
+        members: list[str],
+    ) -> str:
+        stored = StoredFile(
+            path=self._bronze.name_for(self._feed, name),
+            size=file.stat().st_size,
+            sha256=disk.sha256(file),
+            kind=kind,
+            feed=self._feed,
+            last_sequence=sequence,
+            header=header,
+            members=members,
+        )
+        self.files.append(stored)
+        self.written[stored.path] = file
+        return stored.path

@@ -1,0 +1,1 @@
+"""The end of a build: its summary, and the gold that analysts read."""

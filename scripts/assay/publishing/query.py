@@ -1,0 +1,106 @@
+"""Read-only queries on published gold or on the build database."""
+
+import csv
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, TextIO
+
+import duckdb
+from tabulate import tabulate
+
+from assay.errors import AssayError
+from assay.project import Project
+from assay.wording import counted, printable
+
+Format = Literal["table", "csv", "json"]
+
+_MOST_TABLE_ROWS = 1000
+_READING = {duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN}
+
+
+def run_query(project: Project, sql: str, on_build: bool, format_: Format, out: TextIO) -> None:
+    try:
+        with _connect(project, on_build) as connection:
+            statements = connection.extract_statements(sql)
+            if len(statements) != 1 or statements[0].type not in _READING:
+                raise AssayError("`assay query` is read-only, and takes one SELECT statement.")
+            result = connection.query(sql)
+            {"table": _print_table, "csv": _print_csv, "json": _print_json}[format_](result, out)
+    except duckdb.CatalogException as error:
+        hint = "" if on_build else "\nThis is published gold. For the other layers, add --build."
+        raise AssayError(f"{error}{hint}") from None
+    except duckdb.Error as error:
+        raise AssayError(str(error)) from None
+
+
+@contextmanager
+def _connect(project: Project, on_build: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+    database = project.build_database if on_build else project.gold_database
+    if not database.exists():
+        raise AssayError(f"{project.shown(database)} does not exist yet. Run `dbt build`.")
+    if not on_build and Path(f"{database}.wal").exists():
+        raise AssayError(
+            f"Someone has written to {project.shown(database)}, which left a .wal file beside it. "
+            "Run `dbt build` to publish it again."
+        )
+    try:
+        connection = duckdb.connect(database, read_only=True)
+    except duckdb.IOException as error:
+        hint = " If a build is running, wait for it or query published gold." if on_build else ""
+        raise AssayError(f"Cannot open {project.shown(database)}: {error}{hint}") from None
+    with connection:
+        connection.execute("set TimeZone = 'UTC'")
+        yield connection
+
+
+def _texts(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[str | None, ...]]:
+    """Each value as DuckDB prints it, so that none passes through a Python float."""
+    positions = range(1, len(result.columns) + 1)
+    texts = result.select(", ".join(f"cast(#{position} as varchar)" for position in positions))
+    while rows := texts.fetchmany(10_000):
+        yield from rows
+
+
+def _is_number(result: duckdb.DuckDBPyRelation) -> list[bool]:
+    names = ("int", "integer", "decimal", "double", "float")
+    return [type_.id.endswith(names) for type_ in result.types]
+
+
+def _print_table(result: duckdb.DuckDBPyRelation, out: TextIO) -> None:
+    rows = list(_texts(result.limit(_MOST_TABLE_ROWS + 1)))
+    shown = [["NULL" if text is None else printable(text) for text in row] for row in rows]
+    aligns = ["right" if is_number else "left" for is_number in _is_number(result)]
+    table = tabulate(
+        shown[:_MOST_TABLE_ROWS],
+        result.columns,
+        disable_numparse=True,
+        colalign=aligns if rows else None,
+    )
+    print(table, file=out)
+    if len(rows) > _MOST_TABLE_ROWS:
+        print(f"(the first {counted(_MOST_TABLE_ROWS, 'row')}; --format csv gives all)", file=out)
+
+
+def _print_csv(result: duckdb.DuckDBPyRelation, out: TextIO) -> None:
+    """Text that a spreadsheet would run as a formula is given a leading apostrophe."""
+
+    def inert(text: str | None) -> str | None:
+        return f"'{text}" if text and text[0] in "=+-@\t\r" else text
+
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(map(inert, result.columns))
+    numbers = _is_number(result)
+    for row in _texts(result):
+        writer.writerow(t if number else inert(t) for t, number in zip(row, numbers, strict=True))
+
+
+def _print_json(result: duckdb.DuckDBPyRelation, out: TextIO) -> None:
+    """JSON Lines."""
+    positions = range(1, len(result.columns) + 1)
+    values = result.select(", ".join(f"to_json(#{position})" for position in positions))
+    keys = [json.dumps(name) for name in result.columns]
+    for row in _texts(values):
+        members = (f"{key}: {value or 'null'}" for key, value in zip(keys, row, strict=True))
+        print(f"{{{', '.join(members)}}}", file=out)

@@ -1,0 +1,1 @@
+"""A seeded generator of the sample shop's deliveries, at any size."""
