@@ -37,7 +37,7 @@ list_concat(
   {%- set pointer = assay.json_pointer(parent.path) %}
   {%- set member = "json_extract(_document, %s || '/' || replace(replace(_key, '~', '~0'), '/', '~1'))" % pointer %}
   list_transform(
-    list_filter(json_keys(_document, {{ pointer }}), lambda _key: {{ '_key not in (%s)' % assay.literals(parent.members | unique | list) if parent.members else 'true' }}),
+    list_filter(json_keys(_document, {{ pointer }}), lambda _key: {{ '_key not in (%s)' % assay.literals(parent.members | unique(case_sensitive=true) | list) if parent.members else 'true' }}),
     lambda _key: {'field': {{ assay.literal(name ~ '.') ~ ' || ' if name }}_key, 'value': {{ assay.let('_json', member, assay.json_text('_json')) | indent(4) }} }
   ){{ ',' if not loop.last }}
   {%- endfor %}

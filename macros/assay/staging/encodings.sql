@@ -67,7 +67,9 @@ case
     then {'text': {{ assay.decode_decimal("json_extract_string(%s, '/value')" % text, "json_extract_string(%s, '/scale')" % text) | indent(4) }}, 'kind': 'number'}
   {%- endif %}
   {%- if contract.delivery == 'cdc' and family in assay.encodings().seconds + assay.encodings().string %}
-  when {{ encoding }}.name is null and {{ kind }} = '{{ 'number' if family in assay.encodings().seconds else 'string' }}' then {'text': {{ text }}, 'kind': 'encoded'}
+  when {{ encoding }}.name is null and {{ kind }} = '{{ 'number' if family in assay.encodings().seconds else 'string' }}'
+    and regexp_full_match({{ text }}, '-?[0-9]+(?:[.][0-9]+)?|(?:[A-Za-z0-9+/=]{4})+')
+    then {'text': {{ text }}, 'kind': 'encoded'}
   {%- endif %}
   else {'text': {{ text }}, 'kind': {{ kind }} }
 end

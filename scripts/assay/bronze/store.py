@@ -65,8 +65,7 @@ class Bronze:
         if commit.files:
             disk.sync(self.folder / "data")
             disk.sync(self.folder)
-        body = commit.model_dump_json(exclude_defaults=True).encode()
-        entry = b'{"sha256":"%s","commit":%s}\n' % (_sha256(body).encode(), body)
+        entry = _sealed(commit.model_dump_json(exclude_defaults=True).encode())
         disk.write_atomically(self._entry_file(self._count_commits + 1), entry)
         self._apply(commit)
         self._write_head()
@@ -141,8 +140,9 @@ class Bronze:
     def _read_entry(self, file: Path) -> Commit:
         if not file.exists():
             raise AssayError(f"{file} is missing. {_RESTORE}")
-        start, _, body = file.read_bytes().removesuffix(b"}\n").partition(b'","commit":')
-        if start != b'{"sha256":"' + _sha256(body).encode():
+        entry = file.read_bytes()
+        body = entry.partition(b'"commit":')[2][:-2]
+        if entry != _sealed(body):
             raise AssayError(f"{file} is damaged: its checksum does not match. {_RESTORE}")
         return Commit.model_validate_json(body)
 
@@ -163,8 +163,8 @@ class Bronze:
         self.checksums.save()
 
 
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def _sealed(commit: bytes) -> bytes:
+    return b'{"sha256":"%s","commit":%s}\n' % (hashlib.sha256(commit).hexdigest().encode(), commit)
 
 
 def _highest_number(folder: Path) -> int:

@@ -26,7 +26,7 @@ def run_query(project: Project, sql: str, on_build: bool, format_: Format, out: 
             statements = connection.extract_statements(sql)
             if len(statements) != 1 or statements[0].type not in _READING:
                 raise AssayError("`assay query` is read-only, and takes one SELECT statement.")
-            result = connection.query(sql)
+            result = connection.sql(sql)
             {"table": _print_table, "csv": _print_csv, "json": _print_json}[format_](result, out)
     except duckdb.CatalogException as error:
         hint = "" if on_build else "\nThis is published gold. For the other layers, add --build."
@@ -55,12 +55,16 @@ def _connect(project: Project, on_build: bool) -> Iterator[duckdb.DuckDBPyConnec
         yield connection
 
 
+def _each_column(result: duckdb.DuckDBPyRelation, template: str) -> duckdb.DuckDBPyRelation:
+    columns = (template.format(f"#{position + 1}") for position in range(len(result.columns)))
+    return result.select(", ".join(columns))
+
+
 def _texts(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[str | None, ...]]:
     """Each value as DuckDB prints it, so that none passes through a Python float."""
-    positions = range(1, len(result.columns) + 1)
-    texts = result.select(", ".join(f"cast(#{position} as varchar)" for position in positions))
-    while rows := texts.fetchmany(10_000):
-        yield from rows
+    texts = _each_column(result, "cast({} as varchar)")
+    for rows in texts.to_arrow_reader(10_000):
+        yield from zip(*(column.to_pylist() for column in rows.columns), strict=True)
 
 
 def _is_number(result: duckdb.DuckDBPyRelation) -> list[bool]:
@@ -98,8 +102,7 @@ def _print_csv(result: duckdb.DuckDBPyRelation, out: TextIO) -> None:
 
 def _print_json(result: duckdb.DuckDBPyRelation, out: TextIO) -> None:
     """JSON Lines."""
-    positions = range(1, len(result.columns) + 1)
-    values = result.select(", ".join(f"to_json(#{position})" for position in positions))
+    values = _each_column(result, "to_json({})")
     keys = [json.dumps(name) for name in result.columns]
     for row in _texts(values):
         members = (f"{key}: {value or 'null'}" for key, value in zip(keys, row, strict=True))

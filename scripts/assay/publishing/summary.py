@@ -21,7 +21,7 @@ def feed_lines(connection: DuckDBPyConnection) -> Iterator[str]:
             line += f" ({warned:,} with warnings)"
         line += f", {quarantined:,} in quarantine"
         if quarantined:
-            line += f" ({unresolved:,} unresolved, {percent:.3g}%)"
+            line += f" ({unresolved:,} unresolved, {round(percent, 2):g}%)"
         if limit is not None and percent > limit:
             line += f", above its max_quarantined_percent of {limit:g}"
         yield f"{line}."

@@ -1,0 +1,230 @@
+"""The semantics of a feed in plain Python, one delivery at a time, to compare the SQL with.
+
+A row is (id, v, t): a key, a value and a version number. Any of them may be the text "x", which is
+not an integer. In a cdc feed, t is the source position and a v of None is a delete.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass(eq=False)
+class Record:
+    row: tuple
+    delivery: "Delivery"
+    line: int
+
+    @property
+    def place(self):
+        return self.delivery.number, self.line
+
+
+@dataclass(eq=False)
+class Delivery:
+    number: int
+    name: str
+    rows: list
+    is_repeat: bool = False
+    start: "Delivery" = None
+    """The delivery that brought the start of this file."""
+    is_rewrite: bool = False
+    records: list = field(default_factory=list)
+    """The records that it delivered. A snapshot shares its unchanged ones with the one before."""
+    decision: str = None
+    was_accepted: bool = False
+
+
+@dataclass
+class Outcome:
+    statuses: list
+    fates: dict
+    """(delivery number, line) -> fate."""
+    rules: dict
+    """For quarantined records, the rules that they broke and whether they are resolved."""
+    silver: list
+    history: list
+    members: set
+
+
+class Feed:
+    def __init__(self, mode):
+        self.mode = mode
+        self.rules = {}
+        self.deliveries = []
+
+    @property
+    def is_keyed(self):
+        return not self.mode.startswith("keyless")
+
+    @property
+    def is_snapshot(self):
+        return self.mode.endswith("snapshot")
+
+    @property
+    def landed(self):
+        return [delivery for delivery in self.deliveries if not delivery.is_repeat]
+
+    def land(self, name, rows):
+        known = [delivery for delivery in self.deliveries if delivery.name == name][-1:]
+        if known and known[0].rows == rows:
+            return
+        new = Delivery(len(self.deliveries), name, list(rows), self._is_repeat(name, rows, known))
+        new.start, new.is_rewrite, skipped = new, bool(known), 0
+        before = self.landed[-1].records[:] if self.is_snapshot and self.landed else []
+        self.deliveries.append(new)
+        if new.is_repeat:
+            return
+        if known and not self.is_snapshot and rows[: len(known[0].rows)] == known[0].rows:
+            new.start, new.is_rewrite, skipped = (
+                known[0].start,
+                known[0].is_rewrite,
+                len(known[0].rows),
+            )
+        before.sort(key=lambda record: record.place)
+        for line, row in list(enumerate(rows, 1 if self.mode == "cdc" else 2))[skipped:]:
+            same = next((record for record in before if record.row == row), None)
+            if same:
+                before.remove(same)
+            new.records.append(same or Record(row, new, line))
+
+    def _is_repeat(self, name, rows, known):
+        if self.mode == "arrival" or self.is_snapshot:
+            return bool(self.landed) and self.landed[-1].rows == rows
+        if known and not self.is_keyed:
+            return False
+        return any(other.rows == rows and other.name != name for other in self.landed)
+
+    def own_faults(self, row):
+        id_, v, t = row
+        if self.mode == "cdc" and v is None:
+            return {"type"} if id_ == "x" else set()
+        faults = {"type"} if "x" in (id_, v, t) else set()
+        return faults | ({"maximum"} if v != "x" and v > self.rules.get("maximum", 99) else set())
+
+    def statuses(self):
+        statuses, baseline, newest_name = {}, None, ""
+        for delivery in self.deliveries:
+            if delivery.is_repeat:
+                status = "repeat"
+                if baseline is [d for d in self.landed if d.number < delivery.number][-1]:
+                    newest_name = max(newest_name, delivery.name)
+            elif delivery.decision == "withdraw":
+                status = "withdrawn"
+            elif delivery.decision or delivery.was_accepted:
+                status = "accepted"
+            else:
+                is_late = self.is_snapshot and delivery.name < newest_name
+                status = "held" if is_late or self._objects(delivery, baseline) else "accepted"
+            if status == "accepted":
+                baseline, newest_name = delivery, delivery.name
+            statuses[delivery] = status
+        return statuses
+
+    def _objects(self, delivery, baseline):
+        def size(of):
+            return max(len(other.rows) for other in self.landed if other.start is of.start)
+
+        invalid = sum(bool(self.own_faults(record.row)) for record in delivery.records)
+        drop = self.rules.get("max_drop_percent", 50 if self.is_snapshot else 100)
+        return (
+            size(delivery) < self.rules.get("min_rows", 0)
+            or 100 * invalid > self.rules.get("max_invalid_percent", 100) * len(delivery.records)
+            or (baseline and 100 * (size(baseline) - size(delivery)) > drop * size(baseline))
+            or (self.mode == "keyless" and delivery.is_rewrite and "resent" not in self.rules)
+        )
+
+    def build(self, parents=None):
+        """Everything that a build shows. `parents` are the values that v must be among."""
+        statuses = self.statuses()
+        accepted = [delivery for delivery in self.landed if statuses[delivery] == "accepted"]
+        for delivery in accepted:
+            delivery.was_accepted = True
+
+        holders = {}
+        for delivery in self.landed:
+            for record in delivery.records:
+                holders.setdefault(record, []).append(delivery)
+        fates, broken, valid, last_in = {}, {}, [], {}
+        for record, deliveries in holders.items():
+            found = {statuses[delivery] for delivery in deliveries}
+            v = record.row[1]
+            faults = self.own_faults(record.row) | (
+                set() if "accepted" in found else {"delivery_held"}
+            )
+            if parents is not None and v not in (None, "x") and v not in parents:
+                faults.add("references")
+            last_in[record] = max((d.number for d in deliveries if d in accepted), default=None)
+            if found == {"withdrawn"}:
+                fates[record] = "withdrawn"
+            elif faults:
+                fates[record], broken[record] = "quarantined", faults
+            else:
+                valid.append(record)
+
+        def order(record):
+            if self.is_snapshot:
+                return last_in[record]
+            return None if self.mode == "arrival" or record.row[2] == "x" else record.row[2]
+
+        def is_replaced(record):
+            if self.is_snapshot:
+                return any(delivery.number > holders[record][-1].number for delivery in accepted)
+            own = record.delivery
+            return self.rules.get("resent") == "replace" and any(
+                other.name == own.name and other.start.number > own.start.number
+                for other in accepted
+            )
+
+        def is_followed(bad):
+            later = [good for good in valid if self.is_keyed and good.row[0] == bad.row[0]]
+            if order(bad) is None:
+                return any(good.place > bad.place for good in later)
+            return any((order(good), good.place) > (order(bad), bad.place) for good in later)
+
+        history = []
+        if self.is_keyed:
+            for key in {record.row[0] for record in valid}:
+                events = [
+                    (order(record) or 0, record.row[1] is None, record.place, record)
+                    for record in valid
+                    if record.row[0] == key
+                ]
+                events += [(number, True, (), None) for number in self._absences(key, accepted)]
+                history += self._follow(key, sorted(events, key=lambda event: event[:3]), fates)
+        else:
+            gone = "deleted" if self.is_snapshot else "superseded"
+            fates |= {record: gone if is_replaced(record) else "current" for record in valid}
+
+        return Outcome(
+            statuses=[(delivery.name, status) for delivery, status in statuses.items()],
+            fates={record.place: fate for record, fate in fates.items()},
+            rules={r.place: (broken[r], is_replaced(r) or is_followed(r)) for r in broken},
+            silver=sorted(record.row[:2] for record, fate in fates.items() if fate == "current"),
+            history=Counter(history),
+            members={record.row[0] for record in valid if record.row[1] is not None},
+        )
+
+    def _absences(self, key, accepted):
+        """The snapshots that prove the key is gone."""
+        keys = {delivery.number: {row[0] for row in delivery.rows} for delivery in accepted}
+        return [n for n, found in keys.items() if self.is_snapshot and not found & {key, "x"}]
+
+    def _follow(self, key, events, fates):
+        """Gives one key's records their fates, and returns its history as (id, v, is_deleted, is_last)."""
+        versions, live, before = [], None, "nothing"
+        for _, is_delete, _, record in events:
+            content = (
+                None if is_delete else record.row[1:2] if self.mode == "cdc" else record.row[1:]
+            )
+            if content == before:
+                fates.update({record: "duplicate"} if record else {})
+                continue
+            before = content
+            if is_delete:
+                fates.update({gone: "deleted" for gone in (record, live) if gone})
+                versions += [(key, versions[-1][1], True)] if versions else []
+            else:
+                fates.update({live: "superseded"} if live else {})
+                fates[record], live = "current", record
+                versions.append((key, record.row[1], False))
+        return [(*version, at == len(versions)) for at, version in enumerate(versions, 1)]

@@ -1,0 +1,124 @@
+"""Builds a project with the real landing code and the real macros, but without dbt's start-up.
+
+Only dbt's part is played here: `ref`, `source`, the order of models, and creating their relations.
+"""
+
+import graphlib
+from types import SimpleNamespace
+
+import duckdb
+
+from assay import hooks
+from assay.contracts.macros import Macros
+from assay.contracts.review import feeds_of, read_contracts
+from assay.publishing.run import Node, Run
+from support.sandbox import REPOSITORY, Sandbox
+
+MACROS = Macros(REPOSITORY / "macros" / "assay")
+_STATE = SimpleNamespace(config={}, relations={}, connection=None)
+MACROS.context.update(
+    execute=True,
+    config=lambda **settings: _STATE.config.update(settings) or "",
+    ref=lambda name: _STATE.relations[name],
+    source=lambda _, feed: f'bronze."{feed}"',
+    run_query=lambda sql: _STATE.connection.execute(sql).fetchall(),
+)
+
+
+class QuickSandbox(Sandbox):
+    def __init__(self, root):
+        super().__init__(root)
+        self.write("dbt_project.yml", "name: assay\n")
+        self.said = []
+        self.judged = {}
+        """For each feed, what the last build did to its staging table: create, insert or select."""
+        self.forget()
+
+    def forget(self):
+        """As deleting build.duckdb does."""
+        self.connection = duckdb.connect(config={"threads": 2})
+        self.connection.execute("set TimeZone = 'UTC'")
+        for schema in ("staging", "silver", "quarantine", "audit"):
+            self.connection.execute(f"create schema {schema}")
+        self.judged = {}
+
+    def build(self):
+        contracts = {contract["feed"]: contract for contract in read_contracts(self.project)}
+        feeds = feeds_of(list(contracts.values()))
+        self.said = []
+        start = hooks.Start(
+            problems=[], probes=[], stale_models=[], feeds=feeds, selected_feeds=list(contracts)
+        )
+        hooks.start_build(self.connection, self.project, start, self.said.append)
+
+        MACROS.load_contract = contracts.__getitem__
+        _STATE.connection, _STATE.relations = self.connection, {}
+        for seed in (self.root / "seeds").glob("*.csv"):
+            _STATE.relations[seed.stem] = f"read_csv('{seed}', all_varchar = true, header = true)"
+        models = {model["name"]: model for model in MACROS.scaffolding(list(contracts.values()))}
+        for name in _in_order(contracts, models):
+            self._run(name, models[name]["call"])
+
+        nodes = [Node(id=name, name=name, kind="model", parents=[], mart=None) for name in models]
+        run = Run(is_sampled=False, statuses=dict.fromkeys(models, "success"), nodes=nodes)
+        hooks.end_build(self.connection, self.project, run, self.said.append)
+        unbalanced = (REPOSITORY / "tests/assay/ledger_adds_up.sql").read_text()
+        assert self.rows(unbalanced.replace("{{ ref('audit_ledger') }}", "audit.ledger")) == []
+        return self
+
+    def _run(self, name, call):
+        _STATE.config = config = {}
+        sql = eval(call, {"assay": MACROS})
+        relation = _STATE.relations[name] = f'{config["schema"]}."{config["alias"]}"'
+        if config["materialized"] == "assay_staging":
+            feed = config["alias"]
+            statement = MACROS.staging_statement(feed, sql, relation, feed in self.judged)
+            self.judged[feed] = statement.split()[0]
+        else:
+            statement = f"create or replace {config['materialized']} {relation} as {sql}"
+        self.connection.execute(statement)
+
+    def rows(self, sql):
+        return self.connection.execute(sql).fetchall()
+
+    def silver(self, feed, columns="* exclude (_delivery, _line)"):
+        return self.rows(f"select {columns} from silver.{feed} order by all")
+
+    def faults(self, feed, severity="error"):
+        """Each violation as (delivery, line, rule, field)."""
+        return self.rows(
+            "select delivery, line, rule, field from audit.violations "
+            f"where feed = '{feed}' and severity = '{severity}' order by sequence, line, rule, field"
+        )
+
+    def statuses(self, feed):
+        return self.rows(
+            f"select delivery, status from audit.deliveries where feed = '{feed}' order by sequence"
+        )
+
+    def reason(self, delivery):
+        sql = "select arg_max_null(reason, sequence) from audit.deliveries where delivery = ?"
+        return self.connection.execute(sql, [delivery]).fetchall()[0][0]
+
+    def ledger(self, feed):
+        """The feed's counts that are not zero."""
+        names = ["landed", "current", "superseded", "duplicate", "deleted", "quarantined", "withdrawn"]
+        columns = ", ".join(f"rows_{name}" for name in names)
+        (counts,) = self.rows(f"select {columns} from audit.ledger where feed = '{feed}'")
+        return {name: count for name, count in zip(names, counts, strict=True) if count}
+
+    def decide(self, action, feed, delivery, *flags):
+        result = self.assay(action, feed, delivery, "--reason", "a test", *flags)
+        assert result.code == 0, result.output
+        return self
+
+
+def _in_order(contracts, models):
+    parents = {
+        feed: {ref["parent"] for ref in MACROS.references_of(contract)} & set(contracts) - {feed}
+        for feed, contract in contracts.items()
+    }
+    for feed in graphlib.TopologicalSorter(parents).static_order():
+        own = MACROS.scaffolding([contracts[feed]])
+        yield from (model["name"] for model in own if model["folder"] != "audit")
+    yield from (name for name, model in models.items() if model["folder"] == "audit")

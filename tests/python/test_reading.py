@@ -1,0 +1,260 @@
+"""Files as people save them, files with faults in them, and files that are turned away."""
+
+import codecs
+import csv
+import gzip
+import io
+import json
+import random
+import uuid
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+
+from assay.landing import csv_file, text
+from support.sandbox import SHARED, column, json_lines
+
+ID_AND_NAME = [column("order_id", "integer", required=True), column("name", "varchar")]
+CLEAN = 'order_id,name\n1,Zoë\n2,"a, ""b"""\n'
+SAVED = {
+    "semicolon.csv": 'order_id;name\n1;Zoë\n2;"a, ""b"""\n',
+    "tab.TSV": 'order_id\tname\n1\tZoë\n2\ta, "b"\n',
+    "pipe.txt": 'order_id|name\n1|Zoë\n2|a, "b"',
+    "sep_line.csv": 'sep=:\r\norder_id:name\r\n1:Zoë\r\n2:a, "b"\r\n',
+    "cr.csv": CLEAN.replace("\n", "\r"),
+    "bom.csv": codecs.BOM_UTF8 + CLEAN.replace("order_id", '"order_id"').encode(),
+    "utf16.csv": CLEAN.encode("utf-16"),
+    "utf16be.csv": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
+    "zipped.CSV.GZ": gzip.compress(CLEAN.encode()),
+    "title.csv": "Orders for March,\n\n" + CLEAN,
+    "blank_rows.csv": '\norder_id,name\n\n1,Zoë\n,\n  \n2,"a, ""b"""\n\n',
+    "trailing.csv": 'order_id,name,,\n1,Zoë,,\n2,"a, ""b"""\n',
+    "reordered.csv": 'NAME,Order ID\nZoë,1\n"a, ""b""",2.0\n',
+    "padded.csv": ' OrderId , name\n 1 , Zoë \n2, "a, ""b""" \n',
+    "lines.ndjson": '\ufeff{"order_id":1,"name":"Zoë"}\r\n\r\n {"name":"a, \\"b\\"","order_id":2}',
+    "table.parquet": pa.table({"order_id": [1, 2], "name": ["Zoë", 'a, "b"']}),
+}
+
+
+def test_every_way_of_saving_a_table_gives_the_same_silver(box):
+    box.contract("f", ID_AND_NAME)
+    for name, content in SAVED.items():
+        box.deliver("f", name, content)
+    box.build()
+
+    assert box.faults("f") == []
+    found = box.rows(
+        "select _delivery, list((order_id, name) order by _line) from silver.f group by 1"
+    )
+    assert dict(found) == {name: [(1, "Zoë"), (2, 'a, "b"')] for name in SAVED}
+
+
+# Each file, with the lines of its accepted records and the text of its malformed ones.
+FAULTY = {
+    "long_row.csv": ("id,n\n1,a\n2,b,x\n3,c\n", [2, 4], {3: "2,b,x"}),
+    "short_row.csv": ("id,n\n1\n2,b\n", [3], {2: "1"}),
+    "all_long.csv": ("id,n\n1,a,0\n2,b,0\n", [], {2: "1,a,0", 3: "2,b,0"}),
+    "open_quote.csv": ('id,n\n1,a\n2,"b\n3,c\n4,d\n', [2, 4, 5], {3: '2,"b'}),
+    "open_then_quoted.csv": ('id,n\n2,"b\n3,"c"\n', [3], {2: '2,"b'}),
+    "after_quote.csv": ('id,n\n1,"a"b\n2,5" nail\n', [3], {2: '1,"a"b'}),
+    "tall_cells.csv": ('id,n\r\n1,"a\r\nb\nc"\r\n\r\n2,d\r\n', [2, 6], {}),
+    "tall_and_long.csv": ('id,n\n1,"a\n2,b",x\n3,c\n', [4], {2: '1,"a\n2,b",x'}),
+    "two_headers.csv": ("id,n\n1,a\nid,n\n2,b\n", [2, 4], {3: "id,n"}),
+    "bad_byte.csv": (b"id,n\n1,\xc3\xa9\n2,\xff\n3,c\n", [2, 4], {3: "2,\\xff"}),
+    "empty.csv": ("", [], {}),
+    "header_only.csv": ("id,n\n", [], {}),
+    "cut.jsonl": ('{"id":1}\n{"id":2}TRAILER\n{"id":3', [1], {2: '{"id":2}TRAILER', 3: '{"id":3'}),
+    "twice.jsonl": ('{"id":1,"id":-5}\n', [], {1: '{"id":1,"id":-5}'}),
+    "twice_inside.jsonl": ('{"j":[{"a":1,"\\u0061":2}]}\n{"j":[{"a":1},{"a":2}]}', [2], {1: '{"j":[{"a":1,"\\u0061":2}]}'}),
+    "lax.jsonl": ('{"id":1,}\n{"j":NaN}\n{"n":"a,} :NaN"}\n', [3], {1: '{"id":1,}', 2: '{"j":NaN}'}),
+    "no_object.jsonl": ("[1]\n7\nnull\n", [], {1: "[1]", 2: "7", 3: "null"}),
+    "bad_byte.jsonl": (b'{"n":"\xff"}\n{"id":2}\n', [2], {1: '{"n":"\\xff"}'}),
+}  # fmt: skip
+
+
+def test_a_bad_line_costs_one_record_and_lines_are_where_an_editor_shows_them(box):
+    box.contract("f", [column("id", "integer"), column("n", "varchar"), column("j", "json")])
+    for name, (content, _, _) in FAULTY.items():
+        box.deliver("f", name, content)
+    box.build()
+
+    assert {fault[2] for fault in box.faults("f")} == {"malformed"}
+    assert {status for _, status in box.statuses("f")} == {"accepted"}
+    for name, (_, accepted, malformed) in FAULTY.items():
+        where = f"where _delivery = '{name}' order by _line"
+        assert [line for (line,) in box.rows(f"select _line from silver.f {where}")] == accepted, (
+            name
+        )
+        assert dict(box.rows(f"select _line, _raw from quarantine.f {where}")) == malformed, name
+
+
+def test_a_json_record_past_a_limit_is_malformed_and_names_it(box):
+    def nested(depth):
+        return '{"j":' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
+
+    box.contract("f", [column("j", "json")])
+    wide = {f"k{n}": n for n in range(2001)}
+    box.deliver("f", "a.jsonl", json_lines(nested(64), nested(65), nested(100_000), wide))
+    box.build()
+
+    assert box.silver("f", "_line") == [(1,)]
+    messages = [row[0] for row in box.rows("select message from audit.violations order by line")]
+    assert ["64 levels" in message for message in messages] == [True, True, False]
+    assert "2,000 fields" in messages[2]
+
+
+REFUSED = {
+    "twins.csv": ("order_id,name,name\n1,a,b\n", '"name" (column 2) and "name" (column 3)'),
+    "alike.csv": ("order_id,Order ID\n1,2\n", '"order_id" (column 1) and "Order ID" (column 2)'),
+    "cut.csv.gz": (gzip.compress(CLEAN.encode() * 50)[:-9], "cut off"),
+    "picture.csv": (b"\x89PNG\r\n\x1a\n" + bytes(50), "PNG picture"),
+    "latin.csv": ("order_id,name\n1,Zoë\n2,Noël\n".encode("cp1252"), "encoding: windows-1252"),
+    "no_mark.csv": (CLEAN.encode("utf-16-le"), "UTF-16"),
+    "no_header.csv": ("1,a\n", "names none of the contract's fields"),
+    "wide.csv": (",".join(f"c{n}" for n in range(2001)), "limit is 2,000"),
+    "long.csv": ("order_id,name\n1," + "a" * 17 * 2**20 + "\n2,b\n", "16 MiB"),
+    "array.json": ('[{"order_id": 1}]', "JSON Lines"),
+    "text.parquet": ("order_id\n1\n", "cannot be read as Parquet"),
+    "notes.pdf": ("%PDF-", "does not read .pdf files"),
+}
+
+
+def test_an_unreadable_file_is_refused_with_its_cause_and_kept_and_others_load(box):
+    box.contract("f", ID_AND_NAME)
+    files = [box.deliver("f", name, content) for name, (content, _) in REFUSED.items()]
+    before = [file.read_bytes() for file in files]
+    box.deliver("f", "good.csv", CLEAN)
+    box.build()
+
+    assert dict(box.statuses("f")) == dict.fromkeys(REFUSED, "refused") | {"good.csv": "accepted"}
+    for name, (_, cause) in REFUSED.items():
+        assert cause in box.reason(name)
+    assert box.ledger("f") == {"landed": 2, "current": 2}
+    assert [file.read_bytes() for file in files] == before
+    kept = {file.read_bytes() for file in box.project.bronze.rglob("*.original")}
+    assert kept == set(before)
+    assert len(box.build().statuses("f")) == len(REFUSED) + 1
+
+
+def test_naming_the_encoding_reads_a_refused_file_even_when_it_has_left_landing(box):
+    box.contract("f", ID_AND_NAME)
+    file = box.deliver("f", "a.csv", "order_id,name\n1,Łódź\n".encode("iso-8859-2"))
+    assert box.build().rows("select needs_action from audit.deliveries") == [(True,)]
+    file.unlink()
+    box.contract("f", ID_AND_NAME, format={"encoding": "iso-8859-2"})
+
+    assert box.build().silver("f") == [(1, "Łódź")]
+    assert box.rows("select status, needs_action from audit.deliveries") == [
+        ("refused", False),
+        ("accepted", False),
+    ]
+
+
+def test_unfinished_and_hidden_files_wait_and_strays_are_pointed_out(box):
+    box.contract("f", ID_AND_NAME, files="exports/o_*")
+    for name in ("o_1.csv.part", "o_2.tmp", ".o_3.csv", "~$o_4.csv", "other.csv", "o_5.csv"):
+        box.deliver("exports", name, CLEAN)
+    box.build()
+
+    assert box.statuses("f") == [("o_5.csv", "accepted")]
+    assert "No contract reads exports/other.csv in landing" in box.said[0]
+
+
+def test_a_file_that_changes_while_being_read_is_left_for_later(box, monkeypatch):
+    box.contract("f", ID_AND_NAME)
+    file = box.deliver("f", "a.csv", CLEAN)
+    parse = csv_file._parse_clean
+
+    def parse_while_it_grows(*arguments):
+        file.write_text(CLEAN + "3,c\n")
+        return parse(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(csv_file, "_parse_clean", parse_while_it_grows)
+        assert box.build().statuses("f") == []
+    assert "left a.csv for a later build" in box.said[0]
+    assert box.build().ledger("f") == {"landed": 3, "current": 3}
+
+
+def test_parquet_keeps_every_digit_and_is_judged_by_its_types(box):
+    cases = {
+        "exact": ("numeric(38, 2)", pa.array([Decimal("9" * 35 + ".01")], pa.decimal256(50, 2))),
+        "single": ("numeric(3, 1)", pa.array([0.1], pa.float32())),
+        "whole": ("integer", pa.array([12.0])),
+        "day": ("date", pa.array([date(1500, 2, 3)])),
+        "clock": ("time", pa.array([time(9, 5)], pa.time64("ns"))),
+        "naive": ("timestamp", pa.array([datetime.fromisoformat("2025-01-02T03:04:10")], pa.timestamp("ns"))),
+        "zoned": ("timestamptz", pa.array([datetime(2025, 1, 2, 3, 4, 5, 600, UTC)], pa.timestamp("us", "Asia/Tokyo"))),
+        "words": ("varchar[]", pa.array([['a"\\', "\n\0"]])),
+        "coded": ("varchar", pa.array(["x"]).dictionary_encode()),
+        "id": ("uuid", pa.array([uuid.UUID(int=5).bytes], pa.uuid())),
+        "flag": ("boolean", pa.array([True])),
+    }  # fmt: skip
+    columns = [column(name, type_) for name, (type_, _) in cases.items()]
+    box.contract("f", [*columns, column("inner", "integer", from_="s.n"), column("m", "json")])
+    nested = {"s": [{"n": 5}], "m": pa.array([[("k", 1)]], pa.map_(pa.string(), pa.int8()))}
+    good = pa.table({name: values for name, (_, values) in cases.items()} | nested)
+    nulls = pa.table({field.name: pa.nulls(1, field.type) for field in good.schema})
+    box.deliver("f", "1.parquet", pa.concat_tables([nulls, good]))
+    bad = {"whole": ["12"], "single": [float("nan")], "naive": pa.array([1], pa.timestamp("ns"))}
+    box.deliver("f", "2.parquet", pa.table(bad))
+    box.build()
+
+    values = [values.to_pylist()[0] for _, values in cases.values()]
+    values[1] = Decimal("0.1")
+    assert box.silver("f") == [(*values, 5, '{"k":1}'), (None,) * 13]
+    assert [fault[1:] for fault in box.faults("f")] == [(1, "type", name) for name in sorted(bad)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_records_and_lines_do_not_depend_on_where_blocks_end(box, monkeypatch, seed):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 150)
+    rng = random.Random(seed)
+    ending = ["\n", "\r\n", "\r"][seed]
+    content, accepted, malformed = f"id,n{ending}", [], []
+    for id_ in range(600):
+        line = len(content.splitlines()) + 1
+        value = (
+            "x" + "".join(rng.choices(["é", "a", ",", '"', ending, " "], k=rng.randrange(40))) + "x"
+        )
+        row = io.StringIO()
+        is_bad = rng.random() < 0.03
+        csv.writer(row, lineterminator="\r\n").writerow([id_, value] + ["extra"] * is_bad)
+        content += row.getvalue()[:-2] + ending * rng.choice([1, 1, 1, 2])
+        malformed.append(line) if is_bad else accepted.append((id_, value, line))
+    box.contract("f", [column("id", "integer"), column("n", "varchar")])
+    box.deliver("f", "a.csv", content)
+    box.build()
+
+    assert box.silver("f", "id, n, _line") == accepted
+    assert [fault[1] for fault in box.faults("f")] == malformed
+
+
+def test_a_clean_file_is_never_read_record_by_record(box, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 200)
+    monkeypatch.setattr(csv_file, "_parse_by_record", None)
+    box.contract("f", ID_AND_NAME)
+    box.deliver("f", "a.csv", "order_id,name\n" + '1,"a\n""b"",\nc"\n\n2,plain\n' * 100)
+    assert box.build().ledger("f") == {"landed": 200, "current": 200}
+
+
+def test_csv_spectrum(box):
+    folder = SHARED / "data" / "csv-spectrum"
+    if not folder.is_dir():
+        pytest.skip(f"the csv-spectrum cases are not in {folder}")
+    expected = {file.stem: json.loads(file.read_bytes()) for file in (folder / "json").iterdir()}
+    names = sorted({name for rows in expected.values() for name in rows[0]})
+    box.contract("f", [column(name, "varchar") for name in names])
+    for file in (folder / "csvs").iterdir():
+        box.deliver("f", file.name, file.read_bytes())
+    box.build()
+
+    assert len(expected) == 11
+    for case, rows in expected.items():
+        columns = ", ".join(f'"{name}"' for name in rows[0])
+        found = box.rows(
+            f"select {columns} from silver.f where _delivery = '{case}.csv' order by _line"
+        )
+        assert found == [tuple(value or None for value in row.values()) for row in rows], case
