@@ -35,7 +35,7 @@ def lock_warehouse(project: Project) -> AbstractContextManager[object]:
             f"{project.warehouse} is locked by {holder}. Wait for it to finish, or give this run "
             "a warehouse of its own with ASSAY_WAREHOUSE."
         ) from None
-    command = " ".join([Path(sys.argv[0]).name, *sys.argv[1:2]])
+    command = " ".join([Path(sys.argv[0]).name, *[a for a in sys.argv[1:] if a.isalpha()][:1]])
     note.write_text(
         f"`{command}` (process {os.getpid()}, {current_user()} on {socket.gethostname()}, "
         f"since {datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC)",

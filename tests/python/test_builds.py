@@ -44,7 +44,8 @@ def test_a_contract_mistake_or_a_due_scaffold_stops_the_build_before_anything_la
     empty.deliver("f", "1.csv", "id\n1\n")
     result = empty.dbt("build")
     assert result.code == 2
-    assert "models/bronze/f.yml:21: f.id: `minimun` is not a contract key" in result.output
+    line = (empty.root / "models/bronze/f.yml").read_text().split("minimun")[0].count("\n") + 1
+    assert f"models/bronze/f.yml:{line}: f.id: `minimun` is not a contract key" in result.output
     assert "f.id: `required` is misplaced" in result.output
 
     empty.contract("f", [ID])

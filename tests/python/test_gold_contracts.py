@@ -50,7 +50,7 @@ def test_a_break_fails_the_build_and_leaves_gold_as_it_was(shop, path, old, new,
     assert published(shop) == before
     if "totals_agree" not in causes[0]:
         assert shop.rows("from gold.fct_orders_v2") == orders
-    assert "ERROR=0" in shop.build("-s", "fct_orders")
+    assert "ERROR=0" in shop.build("-s", "fct_orders", "--indirect-selection", "cautious")
 
 
 def test_with_every_break_undone_gold_is_published_again(shop):

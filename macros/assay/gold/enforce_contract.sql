@@ -8,7 +8,7 @@
     {%- do columns.update({name: dict(column, constraints=column.constraints | rejectattr('type', 'eq', 'foreign_key') | list)}) -%}
   {%- endfor -%}
   {%- set constraints = model.constraints | rejectattr('type', 'eq', 'foreign_key') | list -%}
-  {%- set is_checked_later = 'enforce_contract' in config.get('post-hook', []) | map(attribute='sql') | join -%}
+  {%- set is_checked_later = 'enforce_contract' in post_hooks | map(attribute='sql') | join -%}
   {%- if is_checked_later -%}
     ({{ (adapter.render_raw_columns_constraints(raw_columns=columns) + adapter.render_raw_model_constraints(raw_constraints=constraints)) | join(',\n    ') }})
   {%- else -%}

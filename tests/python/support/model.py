@@ -210,7 +210,7 @@ class Feed:
         return [n for n, found in keys.items() if self.is_snapshot and not found & {key, "x"}]
 
     def _follow(self, key, events, fates):
-        """Gives one key's records their fates, and returns its history as (id, v, is_deleted, is_last)."""
+        """Sets a key's records' fates. Returns its history as (id, v, is_deleted, is_last)."""
         versions, live, before = [], None, "nothing"
         for _, is_delete, _, record in events:
             content = (

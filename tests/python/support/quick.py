@@ -88,7 +88,8 @@ class QuickSandbox(Sandbox):
         """Each violation as (delivery, line, rule, field)."""
         return self.rows(
             "select delivery, line, rule, field from audit.violations "
-            f"where feed = '{feed}' and severity = '{severity}' order by sequence, line, rule, field"
+            f"where feed = '{feed}' and severity = '{severity}' "
+            "order by sequence, line, rule, field"
         )
 
     def statuses(self, feed):
@@ -102,7 +103,15 @@ class QuickSandbox(Sandbox):
 
     def ledger(self, feed):
         """The feed's counts that are not zero."""
-        names = ["landed", "current", "superseded", "duplicate", "deleted", "quarantined", "withdrawn"]
+        names = [
+            "landed",
+            "current",
+            "superseded",
+            "duplicate",
+            "deleted",
+            "quarantined",
+            "withdrawn",
+        ]
         columns = ", ".join(f"rows_{name}" for name in names)
         (counts,) = self.rows(f"select {columns} from audit.ledger where feed = '{feed}'")
         return {name: count for name, count in zip(names, counts, strict=True) if count}
