@@ -1,5 +1,6 @@
 """The `assay` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import io
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -36,6 +37,8 @@ def _example(command: str) -> str:
 @click.version_option(package_name="dbt-assay")
 def main() -> None:
     """Data contracts for dbt. Exits 0 when clean, 1 on findings, and 2 when it could not run."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @main.command(epilog=_example("assay init my_project --empty"))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from duckdb import DuckDBPyConnection
 
+from assay.bronze import headers
 from assay.bronze.entries import Commit
 from assay.bronze.store import Bronze
 from assay.bronze.views import expose_bronze
@@ -43,6 +44,12 @@ def start_build(connection: DuckDBPyConnection, project: Project, start: Start, 
         say(f"ASSAY_BRONZE is set: reading {bronze.folder}, and landing nothing.")
     elif selected and not land_feeds(project, bronze, start.feeds, selected, say):
         say("Nothing new to land.")
+    for feed in selected:
+        if names := headers.never_delivered(feed, bronze.files):
+            say(
+                f"{feed.name}: an expression in {feed.file} reads {some_of(names)}, which no "
+                "delivery has had, so it is null. Is it spelled as the producer does?"
+            )
     expose_bronze(connection, bronze, start.feeds)
 
 

@@ -156,6 +156,13 @@ def test_cycles_between_feeds_are_refused(box):
         read_contracts(box.project)
 
 
+def test_a_reference_to_a_seed_needs_one_of_its_columns(box):
+    box.write("seeds/codes.csv", "code,label\n")
+    box.contract("a", [column("id", "varchar", references="codes.cod")])
+    with pytest.raises(AssayError, match=r'not a column of the seed codes. The nearest is "code"'):
+        read_contracts(box.project)
+
+
 def test_two_feeds_cannot_share_a_table_name(box):
     box.contract("a", [column("id", "integer")], key=["id"])
     box.contract("a_history", [column("id", "integer")])

@@ -116,6 +116,7 @@ REFUSED = {
     "wide.csv": (",".join(f"c{n}" for n in range(2001)), "limit is 2,000"),
     "long.csv": ("order_id,name\n1," + "a" * 17 * 2**20 + "\n2,b\n", "16 MiB"),
     "array.json": ('[{"order_id": 1}]', "JSON Lines"),
+    "array.jsonl": ('[\n{"order_id": 1},\n{"order_id": 2}\n]', "JSON Lines"),
     "text.parquet": ("order_id\n1\n", "cannot be read as Parquet"),
     "notes.pdf": ("%PDF-", "does not read .pdf files"),
 }

@@ -135,6 +135,14 @@ def test_an_expression_may_call_its_own_field_by_the_columns_name(box):
     assert box.build().silver("f") == [("AB",)]
 
 
+def test_a_field_in_an_expression_that_no_delivery_has_is_pointed_out(box):
+    box.contract("f", [column("a", "varchar"), column("b", "varchar", expression="a || colur")])
+    box.deliver("f", "a.csv", "a\nx\n")
+    assert any("reads colur, which no delivery has had" in line for line in box.build().said)
+    box.deliver("f", "b.csv", "a,Colur\nx,y\n")
+    assert not any("colur" in line for line in box.build().said)
+
+
 def test_a_check_fails_on_false_or_on_an_error_and_passes_on_null(box):
     box.contract(
         "f",

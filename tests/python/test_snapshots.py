@@ -1,7 +1,11 @@
 """Feeds that deliver the whole table each time."""
 
+import shutil
+import time
+
 import pyarrow as pa
 
+from support.quick import QuickSandbox
 from support.sandbox import column, json_lines
 
 COLUMNS = [column("id", "integer"), column("v", "varchar(1)")]
@@ -103,6 +107,20 @@ def test_a_snapshot_rewritten_under_one_name_is_followed(box):
     snapshots(box, "1,a")
     snapshots(box, "1,a 2,a")
     assert snapshots(box, "2,a").silver("f") == [(2, "a")]
+
+
+def test_the_same_snapshot_written_again_is_logged_as_a_repeat_but_a_copied_project_is_not(
+    box, tmp_path_factory
+):
+    snapshots(box, "1,a", "1,b")
+    time.sleep(0.05)
+    snapshots(box, "1,a", "1,b").build()
+    assert box.statuses("f")[1:] == [("2.csv", "accepted"), ("2.csv", "repeat")]
+
+    copy = tmp_path_factory.mktemp("copy") / "project"
+    copied = QuickSandbox(shutil.copytree(box.root, copy, copy_function=shutil.copyfile))
+    assert copied.build().build().statuses("f") == box.statuses("f")
+    assert box.decide("withdraw", "f", "2.csv").build().silver("f") == [(1, "a")]
 
 
 def test_a_keyless_snapshot_keeps_identical_rows(box):

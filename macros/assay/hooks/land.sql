@@ -30,8 +30,12 @@
   {%- endif -%}
 {% endmacro %}
 
-{# What landing needs to know of a contract. It never judges a record. #}
+{# What Python needs to know of a contract. It never judges a record. #}
 {% macro landing_settings(contract) %}
+  {% set references = {} %}
+  {% for reference in assay.references_of(contract) %}
+    {% do references.update({reference.column.name: [reference.parent, reference.parent_column]}) %}
+  {% endfor %}
   {% do return({
     'name': contract.feed,
     'file': contract.file,
@@ -43,5 +47,6 @@
     'delimiter': contract.format.get('delimiter'),
     'header': contract.format.get('header', true),
     'fields': contract.fields,
+    'references': references,
   }) %}
 {% endmacro %}

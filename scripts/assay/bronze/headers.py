@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from assay.contracts.feed import Field
+from assay.bronze.entries import StoredFile
+from assay.contracts.feed import Feed, Field
 
 
 @lru_cache(maxsize=8192)
@@ -47,3 +48,18 @@ def match(header: Sequence[str], fields: Mapping[str, Field]) -> dict[str, int]:
             if field.is_column:
                 taken.add(best[0])
     return matched
+
+
+def never_delivered(feed: Feed, files: Sequence[StoredFile]) -> list[str]:
+    """The fields that only expressions read and that none of the feed's records has had."""
+    stored = [file for file in files if file.feed == feed.name and (file.header or file.members)]
+    cells = {fold(name) for file in stored for name in file.header.values()}
+    members = {name for file in stored for name in file.members}
+    return [
+        field.name
+        for field in feed.fields.values()
+        if stored
+        and not field.is_column
+        and fold(field.name) not in cells
+        and not members & {field.name, field.name.split(".")[0]}
+    ]

@@ -7,6 +7,7 @@ either a whole commit, or files that no entry lists and that the next writer cle
 import hashlib
 import json
 import shutil
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -33,6 +34,8 @@ class Bronze:
         self._count_commits = 0
         self._read_log()
         self._check_files()
+        if self._count_commits and not self.is_read_only:
+            self._mark_seen()
 
     @property
     def is_read_only(self) -> bool:
@@ -42,6 +45,11 @@ class Bronze:
     def incoming(self) -> Path:
         """Where the next commit's files are written. On bronze's own disk, so moving is atomic."""
         return self.folder / "incoming"
+
+    @property
+    def here_since(self) -> float:
+        """When this warehouse was first used where it is. Copying a project renews file times."""
+        return self._seen_marker.stat().st_mtime if self._seen_marker.exists() else time.time()
 
     def name_for(self, feed: str, suffix: str) -> str:
         """A path for a file of the next commit."""
@@ -69,8 +77,7 @@ class Bronze:
         disk.write_atomically(self._entry_file(self._count_commits + 1), entry)
         self._apply(commit)
         self._write_head()
-        self._seen_marker.parent.mkdir(parents=True, exist_ok=True)
-        self._seen_marker.touch()
+        self._mark_seen()
         self.checksums.save()
         self.abandon()
 
@@ -89,6 +96,10 @@ class Bronze:
     @property
     def _seen_marker(self) -> Path:
         return self._project.scratch / "has-bronze"
+
+    def _mark_seen(self) -> None:
+        if not self._seen_marker.exists() or self._seen_marker.read_bytes() != bytes(self.folder):
+            disk.write_atomically(self._seen_marker, bytes(self.folder))
 
     def _entry_file(self, number: int) -> Path:
         return self.folder / "log" / f"{number:08d}.json"

@@ -27,6 +27,8 @@ class Feed(Frozen):
     header: bool
     fields: dict[str, Field]
     """The producer's fields that the contract reads, by their column in `bronze.<feed>`."""
+    references: dict[str, tuple[str, str]]
+    """For each column that has one: the feed or seed, and its column."""
 
 
 class Place(Frozen):

@@ -1,6 +1,7 @@
 """Turns everything that is wrong with a project's contracts into one error, with lines."""
 
 import codecs
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -20,7 +21,7 @@ def read_contracts(project: Project) -> list[dict[str, Any]]:
     """The project's normalised contracts, for commands that run outside dbt."""
     macros = bundled_macros()
     tables = yaml_files.contract_tables(project)
-    review = macros.review_contracts(tables, yaml_files.seed_names(project))
+    review = macros.review_contracts(tables, list(yaml_files.seed_files(project)))
     contracts: list[dict[str, Any]] = review["contracts"]
     require_sound_contracts(
         project,
@@ -40,6 +41,7 @@ def require_sound_contracts(
 ) -> None:
     """Raise the macros' `problems`, with those that only the engine or the files can show."""
     problems = [*problems, *_failed_probes(probes), *_unknown_encodings(feeds)]
+    problems += _unknown_seed_columns(project, feeds)
     names = {(feed.file, feed.name) for feed in feeds} | {(p.file, p.feed) for p in problems}
     tables = {
         (file, table.name): table
@@ -87,6 +89,24 @@ def _unknown_encodings(feeds: Sequence[Feed]) -> Iterator[Problem]:
                 Place(feed=feed.name, file=feed.file, at=["format", "encoding"]),
                 f'"{feed.encoding}" is not a known encoding. Use one such as windows-1252',
             )
+
+
+def _unknown_seed_columns(project: Project, feeds: Sequence[Feed]) -> Iterator[Problem]:
+    seeds = yaml_files.seed_files(project)
+    for feed in feeds:
+        seeds.pop(feed.name, None)
+    for feed in feeds:
+        for column, (parent, name) in feed.references.items():
+            if parent not in seeds:
+                continue
+            with seeds[parent].open(encoding="utf-8-sig", errors="replace") as file:
+                names = [cell.strip('" \r\n') for cell in re.split("[,;|\t]", file.readline())]
+            if name.lower() not in map(str.lower, names):
+                yield _problem(
+                    Place(feed=feed.name, file=feed.file, at=["columns", column, "references"]),
+                    f'names "{name}", which is not a column of the seed {parent}. '
+                    f'The nearest is "{bundled_macros().nearest(name, names)}"',
+                )
 
 
 def _line(table: WrittenTable | None, at: list[object]) -> int:

@@ -62,9 +62,9 @@ def contract_tables(project: Project) -> list[dict[str, Any]]:
     return sorted(tables, key=lambda table: table["feed"])
 
 
-def seed_names(project: Project) -> list[str]:
+def seed_files(project: Project) -> dict[str, Path]:
     folders = project_settings(project).get("seed-paths", ["seeds"])
-    return [file.stem for folder in folders for file in (project.root / folder).rglob("*.csv")]
+    return {file.stem: file for name in folders for file in (project.root / name).rglob("*.csv")}
 
 
 def mapping(value: object) -> dict[str, Any]:

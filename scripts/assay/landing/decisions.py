@@ -25,6 +25,13 @@ def find_deliveries(bronze: Bronze, feed: Feed, name: str, sequence: int | None)
         hint = f'The nearest is "{nearest[0]}".' if nearest else "Has it been landed?"
         raise AssayError(f'{feed.name} has no delivery "{name}". {hint}')
     if sequence is None:
+        # A file that was only written again with the same bytes is still its earlier delivery.
+        while (
+            len(named) > 1
+            and named[-1].outcome == "repeat"
+            and named[-1].checksum == named[-2].checksum
+        ):
+            named.pop()
         return [d for d in named if d.file_sequence == named[-1].file_sequence]
     if sequence not in (sequences := [delivery.sequence for delivery in named]):
         raise AssayError(f'"{name}" has the sequence numbers {sequences}, not {sequence}.')

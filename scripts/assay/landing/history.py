@@ -21,6 +21,7 @@ class History:
         self.last_landed: Delivery | None = None
         self.last_whole = 0
         self._feed = feed
+        self._last_read_of_all: Delivery | None = None
         self._landed_by_checksum: dict[str, list[Delivery]] = {}
         for delivery in deliveries:
             if delivery.feed == feed.name:
@@ -29,7 +30,7 @@ class History:
     def add(self, delivery: Delivery) -> None:
         self.last_seen[delivery.path] = delivery
         if delivery.outcome != "refused":
-            self.last_read[delivery.path] = delivery
+            self.last_read[delivery.path] = self._last_read_of_all = delivery
         if delivery.outcome == "landed":
             self.last_landed = delivery
             self._landed_by_checksum.setdefault(delivery.checksum, []).append(delivery)
@@ -41,6 +42,9 @@ class History:
         if last is None or last.checksum != checksum:
             return False
         return last.outcome != "refused" or last.reader == reader
+
+    def is_newest(self, delivery: Delivery) -> bool:
+        return delivery is self._last_read_of_all
 
     def repeated(self, arrival: Arrival, checksum: str) -> Delivery | None:
         """The delivery with the same bytes that makes landing this one pointless."""

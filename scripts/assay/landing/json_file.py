@@ -12,10 +12,10 @@ from assay.landing.text import NOT_TEXT, Lines, is_utf8, shown
 
 
 def read_json_lines(lines: Lines, may_be_one_document: bool) -> Reading:
-    start = lines.peek(4096).strip().splitlines()[:1]
-    is_array = bool(start) and start[0].startswith(b"[")
-    is_spread = bool(start) and start[0].rstrip().endswith((b"{", b"[", b","))
-    if may_be_one_document and (is_array or is_spread):
+    first = b"".join(lines.peek(4096).strip().splitlines()[:1]).strip()
+    is_spread = first.startswith(b"[") or first.endswith((b"{", b"[", b","))
+    # Under a JSON Lines extension, an odd first line may be just one bad record.
+    if first in {b"{", b"["} or first.startswith(b"[{") or (may_be_one_document and is_spread):
         raise Refused(
             "the file is a JSON array, or an object spread over lines; "
             "send JSON Lines, with one whole object on each line"

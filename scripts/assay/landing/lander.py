@@ -54,7 +54,8 @@ class Lander:
         """Land a file, unless it is known. Raises StillChanging to leave it for later."""
         seen = stamp(arrival.file)
         checksum = self._bronze.checksums.of(arrival.file)
-        if self.history.is_known(arrival, checksum, self.reader) and not even_if_repeated:
+        is_known = self.history.is_known(arrival, checksum, self.reader)
+        if is_known and not even_if_repeated and not self._is_exported_again(arrival, seen):
             return None
         if not self.deliveries:
             self._bronze.begin()
@@ -77,6 +78,15 @@ class Lander:
                 deliveries=self.deliveries, files=pending.files, decisions=decisions or []
             )
             self._bronze.commit(commit, pending.written)
+
+    def _is_exported_again(self, arrival: Arrival, seen: Stamp) -> bool:
+        """Whether the newest snapshot was written anew, which shows that its feed is alive."""
+        last = self.history.last_seen[arrival.path]
+        if self._feed.delivery != "snapshot" or not self.history.is_newest(last):
+            return False
+        written_at = seen[1] / 1e9
+        since = max(last.ingested_at.timestamp(), self._bronze.here_since)
+        return since < written_at <= now().timestamp()
 
     def _new_entry(self, arrival: Arrival, checksum: str, size: int) -> Delivery:
         earlier = (self.deliveries or self._bronze.deliveries)[-1:]
