@@ -39,6 +39,25 @@ def test_any_missing_or_damaged_file_is_an_error_that_names_it(box):
     assert box.build().silver("f") == [(1,), (2,), (3,)]
 
 
+def test_an_entry_in_the_wrong_place_is_an_error(box):
+    log = two_rounds(box).build().project.bronze / "log"
+    shutil.copyfile(log / "00000002.json", log / "00000003.json")
+    with pytest.raises(AssayError, match=r"00000003\.json is damaged, or does not follow"):
+        box.build()
+
+
+def test_a_backup_taken_while_builds_land_is_sound(box, tmp_path_factory):
+    bronze, backup = two_rounds(box).project.bronze, tmp_path_factory.mktemp("backup")
+    shutil.copyfile(bronze / "format.json", backup / "format.json")
+    shutil.copytree(bronze / "log", backup / "log")
+    box.build().deliver("f", "3.csv", "id\n3\n5\n")
+    shutil.copytree(box.build().project.bronze / "data", backup / "data")
+    ledger = box.ledger("f")
+    shutil.rmtree(bronze)
+    shutil.copytree(backup, bronze)
+    assert box.build().ledger("f") == ledger
+
+
 def test_a_warehouse_whose_bronze_has_gone_is_not_built_smaller(box):
     two_rounds(box).build()
     shutil.rmtree(box.project.bronze)

@@ -141,7 +141,7 @@ models:
   - name: loose
     columns: [{{name: n, data_type: "{type}", constraints: [{{type: not_null}}]}}]
   - name: twice
-    columns: [{{name: n, data_type: integer, constraints: [{{type: primary_key}}]}}]
+    columns: [{{name: n, data_type: hugeint, constraints: [{{type: primary_key}}]}}]
 """
 
 
@@ -151,12 +151,13 @@ def test_constraints_hold_and_the_plain_name_follows_the_latest_version(empty):
         "mart_v1": "1 as id",
         "mart_v2": "2 as id",
         "loose": "1.5 as n",
-        "twice": "1 as n",
+        "twice": f"cast({10**30 + 1} as hugeint) as n",
     }.items():
         empty.write(f"models/gold/{name}.sql", f"select {sql}")
     empty.write("models/gold/marts.yml", MART.format(latest=1, type="numeric(2, 1)"))
     empty.build()
     assert empty.gold("from mart") == empty.rows("from gold.mart") == [(1,)]
+    assert empty.gold(f"from '{empty.project.gold_parquet}/twice.parquet'") == [(10**30 + 1,)]
     empty.write("models/gold/marts.yml", MART.format(latest=2, type="numeric(2, 1)"))
     empty.build()
     assert empty.gold("from mart") == empty.rows("from gold.mart") == [(2,)]
@@ -166,7 +167,7 @@ def test_constraints_hold_and_the_plain_name_follows_the_latest_version(empty):
         "mart_v1": "9 as id",
         "mart_v2": "cast(null as integer) as id",
         "loose": "cast(1.5 as numeric) as n",
-        "twice": "unnest([1, 1]) as n",
+        "twice": "cast(unnest([1, 1]) as hugeint) as n",
     }.items():
         empty.write(f"models/gold/{name}.sql", f"select {sql}")
     output = empty.dbt("build").output

@@ -101,6 +101,26 @@ def test_a_delete_is_judged_on_its_key_alone_and_a_late_update_does_not_revive_i
     ]
 
 
+def test_events_at_one_position_go_by_arrival_and_a_position_must_be_a_number(box):
+    row = {"id": 1, "v": "a"}
+    cdc(
+        box,
+        [ID, VALUE],
+        event("d", 5, row),
+        event("c", 5, row),
+        event("d", "abc", row),
+        event("d", -9, row),
+    )
+    assert box.silver("f") == [(1, "a")]
+    assert [fault[1:3] for fault in box.faults("f")] == [(3, "malformed"), (4, "malformed")]
+
+
+def test_an_expression_does_not_hide_the_placeholder_for_an_unchanged_value(box):
+    cleaned = column("v", "varchar", expression="regexp_replace(v, '[^0-9]', '', 'g')")
+    cdc(box, [ID, cleaned], event("u", 1, {"id": 1, "v": "__debezium_unavailable_value"}))
+    assert [fault[2] for fault in box.faults("f")] == ["ambiguous"]
+
+
 def test_what_is_not_a_usable_event_is_malformed(box):
     box.deliver("f", "b.csv", "id,v\n1,a\n")
     row = {"id": 1, "v": "a"}

@@ -76,6 +76,9 @@ MISTAKES = [
     (*rule("encoding: days", "timestamp"), '"days" is for date columns'),
     (*rule("expression: uper(note)"), "`expression` cannot be run by DuckDB"),
     (*rule("expression: now()"), "uses now, so a rebuild would give another result"),
+    (*rule("expression: age(cast(note as date))"), "uses age"),
+    (*rule("expression: _raw"), "reads _raw, a name that Assay uses itself"),
+    (*rule("enum: [1.5]", "integer"), "integer needs a number that it can hold"),
     (*rule("references: orders"), "such as customers.customer_id"),
     (*rule("references: order.id"), 'neither a feed nor a seed. The nearest is "orders"'),
     (*rule("references: orders.notes"), 'not a column of orders. The nearest is "note"'),
@@ -160,6 +163,13 @@ def test_a_reference_to_a_seed_needs_one_of_its_columns(box):
     box.write("seeds/codes.csv", "code,label\n")
     box.contract("a", [column("id", "varchar", references="codes.cod")])
     with pytest.raises(AssayError, match=r'not a column of the seed codes. The nearest is "code"'):
+        read_contracts(box.project)
+
+
+def test_one_name_cannot_mean_two_fields_in_expressions(box):
+    title = column("name", "varchar", from_="title", expression="upper(name)")
+    box.contract("a", [title, column("who", "varchar", expression="upper(name)")])
+    with pytest.raises(AssayError, match='Write "title" here'):
         read_contracts(box.project)
 
 

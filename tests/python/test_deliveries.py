@@ -97,6 +97,23 @@ def test_a_rewritten_file_in_a_keyless_feed_is_held_until_resent_says_what_it_me
     assert box.decide("withdraw", "f", "a.csv").build().silver("f") == [(2,)]
 
 
+def test_the_tail_of_a_held_rewrite_does_not_replace_the_good_file(box):
+    box.contract("f", [ID], resent="replace", max_invalid_percent=20)
+    for content in (ids(1, 2), ids("x"), ids("x", 3)):
+        box.deliver("f", "a.csv", content)
+        box.build()
+    assert box.silver("f") == [(1,), (2,), (3,)]
+
+
+def test_a_withdrawn_refusal_is_not_tried_again_until_it_is_released(box):
+    box.contract("f", [column("id", "varchar")])
+    box.deliver("f", "a.csv", "id\né\nè\n".encode("cp1252"))
+    box.build().decide("withdraw", "f", "a.csv")
+    box.contract("f", [column("id", "varchar")], format={"encoding": "cp1252"})
+    assert box.build().statuses("f") == [("a.csv", "withdrawn")]
+    assert box.decide("release", "f", "a.csv").build().silver("f") == [("è",), ("é",)]
+
+
 def test_a_delivery_outside_its_limits_is_held_whole(box):
     box.contract("p", [ID])
     volume = {"min_rows": 2, "max_rows": 6, "max_drop_percent": 50}

@@ -156,6 +156,13 @@ def test_versions_with_the_same_fields_go_by_folder_and_else_by_the_sunset(box, 
     assert box.faults("f") == [("v2/2.csv", 2, "type", "id"), ("3.csv", 3, "check", "even")]
 
 
+def test_a_version_folder_counts_when_files_names_it(box, clock):
+    box.deliver("f", "v2/1.csv", "id,total\n1,1\n")
+    assert versioned(box, files="f/v2/*").build().rows("select _version from quarantine.f") == [
+        ("2.0.0",)
+    ]
+
+
 def test_versions_work_for_snapshots_and_change_events(box, clock):
     box.deliver("f", "1.csv", "id,total\n1,1\n2,2\n")
     box.deliver("f", "v2/2.csv", "id,amount,channel\n1,1,web\n")

@@ -1,5 +1,7 @@
 """Keys, versions, references and the ledger, for feeds of changes."""
 
+import pytest
+
 from support.sandbox import column
 
 ID, VALUE, AT = column("id", "integer"), column("v", "varchar(1)"), column("t", "integer")
@@ -33,6 +35,16 @@ def test_latest_by_picks_the_version_and_history_has_them_all(box):
         ("b", 2, 3),
         ("c", 3, None),
     ]
+
+
+@pytest.mark.parametrize(
+    "type_",
+    ["integer", "numeric(4, 2)", "date", "timestamptz", "varchar", "uuid", "time", "double"],
+)
+def test_history_has_one_open_row_for_a_key_when_latest_by_is_null(box, type_):
+    box.contract("f", [ID, VALUE, column("t", type_)], key=["id"], latest_by="t")
+    box.deliver("f", "1.csv", "id,v,t\n1,a,\n1,b,\n")
+    assert box.build().rows("select v from silver.f_history where _valid_to is null") == [("b",)]
 
 
 def test_arrival_is_by_build_then_natural_name_then_line(box):

@@ -74,7 +74,9 @@ class World:
                     (
                         id_,
                         v,
-                        sometimes(rng.randint(1, 3), "x", 0.05) if feed.mode == "latest_by" else 1,
+                        sometimes(rng.randint(1, 3), rng.choice(["x", ""]), 0.2)
+                        if feed.mode == "latest_by"
+                        else 1,
                     )
                 )
         return rows

@@ -62,6 +62,7 @@ FAULTY = {
     "tall_cells.csv": ('id,n\r\n1,"a\r\nb\nc"\r\n\r\n2,d\r\n', [2, 6], {}),
     "tall_and_long.csv": ('id,n\n1,"a\n2,b",x\n3,c\n', [4], {2: '1,"a\n2,b",x'}),
     "two_headers.csv": ("id,n\n1,a\nid,n\n2,b\n", [2, 4], {3: "id,n"}),
+    "wider_header.csv": ("id\n1\nid,n\n3,a\n", [2], {3: "id,n", 4: "3,a"}),
     "bad_byte.csv": (b"id,n\n1,\xc3\xa9\n2,\xff\n3,c\n", [2, 4], {3: "2,\\xff"}),
     "empty.csv": ("", [], {}),
     "header_only.csv": ("id,n\n", [], {}),
@@ -207,6 +208,17 @@ def test_parquet_keeps_every_digit_and_is_judged_by_its_types(box):
     values[1] = Decimal("0.1")
     assert box.silver("f") == [(*values, 5, '{"k":1}'), (None,) * 13]
     assert [fault[1:] for fault in box.faults("f")] == [(1, "type", name) for name in sorted(bad)]
+
+
+def test_parquet_floats_and_bytes_are_not_changed_by_their_neighbours(box):
+    box.contract("f", [column("big", "bigint"), column("text", "varchar")])
+    box.deliver(
+        "f",
+        "a.parquet",
+        pa.table({"big": [2.0**60, 1.0, -(2.0**62) - 1024], "text": [b"hello", b"\xff", None]}),
+    )
+    assert box.build().silver("f") == [(-(2**62) - 1024, None), (2**60, "hello")]
+    assert box.faults("f") == [("a.parquet", 2, "type", "text")]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -129,6 +129,13 @@ def test_an_expression_reads_raw_fields_and_the_file_name_and_is_judged(box):
     ]
 
 
+def test_an_expression_may_use_the_line_and_a_header_may_have_a_line_break(box):
+    place = column("place", "varchar", expression="_delivery || ':' || _line")
+    box.contract("f", [place, column("_member", "integer", from_="Total\nAmount")])
+    box.deliver("f", "a.csv", '"Total\nAmount"\n5\n')
+    assert box.build().silver("f") == [("a.csv:3", 5)]
+
+
 def test_an_expression_may_call_its_own_field_by_the_columns_name(box):
     box.contract("f", [column("code", "varchar", from_="Item #", expression="upper(code)")])
     box.deliver("f", "a.csv", "Item #\nab\n")

@@ -239,9 +239,10 @@ for step in (input, str):
 """
 
 
-def test_docs_are_generated_with_exposures_and_land_nothing(shop):
+def test_freshness_and_docs_work_and_land_nothing(shop):
     shop.deliver("orders", "later.csv", "order_id\n1\n")
     log = sorted((shop.project.bronze / "log").iterdir())
+    assert shop.dbt("source", "freshness").output.count(" PASS freshness") == 5
     assert shop.dbt("docs", "generate").code == 0
     assert sorted((shop.project.bronze / "log").iterdir()) == log
 

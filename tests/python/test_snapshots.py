@@ -96,11 +96,29 @@ def test_a_row_first_stored_by_a_held_snapshot_counts_once_an_accepted_one_has_i
 
 
 def test_a_snapshot_whose_name_sorts_earlier_is_held_as_late(box):
-    snapshots(box, "1,a", start=2)
     snapshots(box, "1,a", start=10)
     assert snapshots(box, "1,b", start=9).silver("f") == [(1, "a")]
     assert box.reason("9.csv").startswith("late")
     assert snapshots(box, ordered_names=False).silver("f") == [(1, "b")]
+
+
+def test_the_bytes_of_a_late_snapshot_count_when_they_come_again_on_time(box):
+    snapshots(box, "1,a", start=5)
+    snapshots(box, "1,b", start=4)
+    assert snapshots(box, "1,b", start=6).silver("f") == [(1, "b")]
+
+
+def test_the_bytes_of_a_withdrawn_snapshot_stay_out_and_the_build_says_so(box):
+    snapshots(box, "1,a", "1,b").decide("withdraw", "f", "2.csv")
+    assert snapshots(box, "1,b", start=3).silver("f") == [(1, "a")]
+    assert "1 of a withdrawn one" in box.said[0]
+    assert box.decide("release", "f", "3.csv").build().silver("f") == [(1, "b")]
+
+
+def test_a_copy_named_latest_makes_nothing_late(box):
+    for number, value in enumerate("ab", 1):
+        box.deliver("f", "latest.csv", f"id,v\n1,{value}\n")
+        assert snapshots(box, f"1,{value}", start=number).silver("f") == [(1, value)]
 
 
 def test_a_snapshot_rewritten_under_one_name_is_followed(box):

@@ -6,6 +6,7 @@ rules that it must break. All the cases of one format are columns of one feed, j
 
 import csv
 import io
+import json
 from datetime import date
 
 import pytest
@@ -14,6 +15,7 @@ from support.quick import QuickSandbox
 from support.sandbox import column
 
 TYPE = {"type"}
+WRAPPER = '{"":"1","":0}'
 UUID = "6ba7b810-9dad-11d1-80b4-00c04fd430c8"
 
 CELLS = [
@@ -85,6 +87,12 @@ CELLS = [
     ("numeric(20, 2)", {"maximum": "12345678901234567.88"}, {
         "12345678901234567.88": "12345678901234567.88", "12345678901234567.89": {"maximum"},
     }),
+    ("numeric(38, 30)", {"maximum": 10**9, "minimum": -1e30}, {"1": "1." + "0" * 30}),
+    ("hugeint", {"minimum": 0.5, "multiple_of": 0.5}, {"9" * 38: "9" * 38, "0": {"minimum"}}),
+    ("tinyint", {"minimum": 200}, {"127": {"minimum"}, "": None}),
+    ("numeric(4, 2)", {"exclusive_minimum": -0.015, "exclusive_maximum": 0.015}, {
+        "-0.01": "-0.01", "0.01": "0.01", "-0.02": {"exclusive_minimum"}, "0.02": {"exclusive_maximum"},
+    }),
     ("double", {"minimum": 0.1}, {"0.1": "0.1", "0.09999": {"minimum"}}),
     ("date", {"minimum": date(2020, 1, 1)}, {"2020-01-01": "2020-01-01", "2019-12-31": {"minimum"}}),
     ("time", {"maximum": "17:30:00"}, {"17:30": "17:30:00", "17:31": {"maximum"}}),
@@ -127,7 +135,7 @@ JSON_VALUES = [
     ("varchar", {}, {
         '" a "': " a ", '""': "", '"null"': "null", '"\\u00e9\\n\\"1"': '\u00e9\n"1', "7": TYPE,
         '"a: 12345678901234567890, \\\\"': "a: 12345678901234567890, \\", "{}": TYPE,
-        "12345678901234567890.5": TYPE,
+        "12345678901234567890.5": TYPE, json.dumps(WRAPPER): WRAPPER,
     }),
     ("varchar", {"enum": ["new"]}, {'"new"': "new", '"NEW"': {"enum"}}),
     ("date", {}, {'"2024-02-29"': "2024-02-29", "19782": TYPE, '"2024-02-29 00:00:00"': TYPE}),

@@ -41,7 +41,7 @@ with recursive
 
 select
     sequence, status, verdict_reason as reason, rows_invalid,
-    coalesce(max(file_sequence) filter (status = 'accepted') over ({{ 'partition by path' if contract.delivery != 'snapshot' }}) > sequence, false) as is_overtaken
+    coalesce(max(file_sequence) filter (status = 'accepted' and extent <> 'tail') over ({{ 'partition by path' if contract.delivery != 'snapshot' }}) > sequence, false) as is_overtaken
 from verdicts
 
 union all

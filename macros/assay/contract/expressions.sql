@@ -1,7 +1,12 @@
+{# SQL in pieces: each quoted name, string, comment and run of spaces is one. #}
+{% macro sql_pieces(sql) %}
+  {% do return(modules.re.findall('(?s)"(?:[^"]|"")*"|\'(?:[^\']|\'\')*\'|--[^\n]*|/[*].*?[*]/|\\s+|.', sql)) %}
+{% endmacro %}
+
 {# SQL from a contract with its comments and string literals emptied, so that only code is left. #}
 {% macro sql_code(sql) %}
   {% set pieces = [] %}
-  {% for piece in modules.re.findall('(?s)"(?:[^"]|"")*"|\'(?:[^\']|\'\')*\'|--[^\n]*|/[*].*?[*]/|.', sql) %}
+  {% for piece in assay.sql_pieces(sql) %}
     {% do pieces.append("''" if piece[0] == "'" else ' ' if piece[:2] in ['--', '/*'] else piece) %}
   {% endfor %}
   {% do return(pieces | join) %}
@@ -13,7 +18,7 @@
   {% set keywords = (
     'all and any array as at between both by case collate distinct else end escape false for from'
     ~ ' glob ilike in interval is isnull lambda leading like not notnull null or similar some then'
-    ~ ' to trailing true when with _delivery'
+    ~ ' to trailing true when with'
   ).split() %}
   {% set noise = [
     '(?:\\bas\\s+|::\\s*)\\w+(?:\\s+precision|\\s+with(?:out)?\\s+time\\s+zone)?',
@@ -29,7 +34,9 @@
   {% set parameters = modules.re.findall('(?i)\\blambda\\s+(\\w+)(?:\\s*,\\s*(\\w+))?', code) | sum(start=()) %}
   {% set inputs = [] %}
   {% for quoted, bare in modules.re.findall(token, code) %}
-    {% if quoted and quoted != '_delivery' %}
+    {% if (quoted or bare) | lower in ['_delivery', '_line', '_ingested_at'] %}
+      {% continue %}
+    {% elif quoted %}
       {% do inputs.append(quoted.replace('""', '"')) %}
     {% elif bare and bare | lower not in keywords and bare not in parameters %}
       {% do inputs.append(bare) %}
@@ -42,8 +49,25 @@
 {% macro unrepeatable_call(sql) %}
   {% set found = modules.re.search(
     '(?i)\\b(?:current_(?:date|time|timestamp)|localtime(?:stamp)?)\\b'
-    ~ '|\\b(?:now|today|get_current_\\w+|current_local\\w+|transaction_timestamp|random|uuid|uuidv[47]|gen_random_uuid)(?=\\s*[(])',
+    ~ '|\\b(?:now|today|get_current_\\w+|current_local\\w+|transaction_timestamp|random|uuid|uuidv[47]|gen_random_uuid|ago)(?=\\s*[(])'
+    ~ '|\\bage(?=\\s*[(](?:[^(),]|[(][^()]*[)])*[)])',
     modules.re.sub('"(?:[^"]|"")*"', '', assay.sql_code(sql))
   ) %}
   {% do return(found and found.group(0)) %}
+{% endmacro %}
+
+{# A column's expression may call its `from` field by the column's name, unless another expression means a field by it. #}
+{% macro expression_problems(table) %}
+  {% set problems = [] %}
+  {% for version in assay.written_versions(table) %}
+    {% set computed = version.columns.items() | selectattr('1.expression') | list %}
+    {% for name, keys in computed if keys.get('from', name) != name and name in assay.expression_inputs(keys.expression) %}
+      {% for other, other_keys in computed if other != name and name | lower in assay.expression_inputs(other_keys.expression) | map('lower') %}
+        {% do problems.append({'at': ['columns', name, 'expression'], 'message':
+          'uses ' ~ name ~ ' for the field "' ~ keys['from'] ~ '", while that of ' ~ other ~ ' reads a field of that name. Write "' ~ keys['from'] ~ '" here'
+        }) %}
+      {% endfor %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(problems) %}
 {% endmacro %}

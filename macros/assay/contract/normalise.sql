@@ -106,8 +106,9 @@
   {% for slot, field in fields.items() if field.name == name %}
     {% do return(slot) %}
   {% endfor %}
-  {% set is_taken = name | lower in fields | map('lower') | list + assay.reserved_columns() %}
-  {% set slot = name ~ '_' ~ (fields | length + 1) if is_taken else name %}
+  {% set plain = name if name.isprintable() else modules.re.sub('\\W', '_', name) %}
+  {% set is_taken = plain | lower in fields | map('lower') | list + assay.reserved_columns() %}
+  {% set slot = plain ~ '_' ~ (fields | length + 1) if is_taken else plain %}
   {% do fields.update({slot: {'name': name, 'is_column': false}}) %}
   {% do return(slot) %}
 {% endmacro %}

@@ -17,7 +17,7 @@
     {% if version.sunset %}
       {% do probes.append({'at': at + ['sunset'], 'sql': 'select date ' ~ assay.literal(version.sunset)}) %}
     {% endif %}
-    {% set record = ["'' as _delivery", 'cast(null as timestamptz) as _ingested_at'] %}
+    {% set record = [assay.arrival_columns()] %}
     {% for column in (version.columns + contract.columns) | unique(attribute='name') %}
       {% do record.append('cast(null as ' ~ column.type.sql ~ ') as ' ~ assay.identifier(column.name)) %}
     {% endfor %}
@@ -48,14 +48,18 @@
     {% if key == 'pattern' %}
       {% do probes.append([key, "select regexp_matches('', " ~ assay.literal(value) ~ ')']) %}
     {% elif key == 'expression' %}
-      {% set record = ["'' as _delivery"] %}
+      {% set record = [assay.arrival_columns()] %}
       {% for input in column.inputs %}
         {% do record.append('cast(null as varchar) as ' ~ assay.identifier(input)) %}
       {% endfor %}
       {% do probes.append([key, 'select try(' ~ assay.embedded(value) ~ ') from (select ' ~ record | join(', ') ~ ')']) %}
-    {% elif key in ['enum', 'minimum', 'maximum', 'exclusive_minimum', 'exclusive_maximum'] %}
+    {% elif key == 'enum' or (key.endswith(('minimum', 'maximum')) and 'scale' not in type) %}
       {% do probes.append([key, 'select ' ~ assay.typed_literals(value if key == 'enum' else [value], type)]) %}
     {% endif %}
   {% endfor %}
   {% do return(probes) %}
 {% endmacro %}
+
+{% macro arrival_columns() -%}
+  '' as _delivery, cast(1 as bigint) as _line, cast(null as timestamptz) as _ingested_at
+{%- endmacro %}

@@ -6,6 +6,9 @@
   {% if name | lower in assay.reserved_columns() %}
     {% do problems.append({'at': at, 'message': 'has a name that Assay uses itself. Rename it, and give the name that the producer uses in `from`'}) %}
   {% endif %}
+  {% if not name.isprintable() %}
+    {% do problems.append({'at': at, 'message': 'has a line break or a control character in its name. Rename it, and give the name that the producer uses in `from`'}) %}
+  {% endif %}
   {% if not type %}
     {% do problems.append({'at': at + ['data_type'], 'message':
       'must be an integer type, numeric(p, s) with p up to 38, double, boolean, varchar, varchar(n), date, time,'
@@ -37,6 +40,8 @@
   {% elif spec.kind in ['value', 'values'] %}
     {% for item in (value if spec.kind == 'values' else [value]) %}
       {% set expected = assay.expected_value(item, scalar) %}
+      {% set steps = not expected and key == 'enum' and 'scale' in scalar and assay.in_steps(item, scalar) %}
+      {% set expected = 'a number that it can hold' if steps and steps.floor != steps.ceiling else expected %}
       {% if expected %}{% do return('has ' ~ assay.shown(item) ~ ', but ' ~ scalar.name ~ ' needs ' ~ expected) %}{% endif %}
     {% endfor %}
   {% elif key == 'warn' %}
@@ -52,7 +57,11 @@
   {% elif key == 'encoding' and scalar.family not in assay.encodings()[value] %}
     {% do return('"' ~ value ~ '" is for ' ~ assay.encodings()[value] | join(', ') ~ ' columns, not ' ~ type.name) %}
   {% elif key == 'expression' and assay.unrepeatable_call(value) %}
-    {% do return('uses ' ~ assay.unrepeatable_call(value) ~ ', so a rebuild would give another result. Use only the fields and _delivery') %}
+    {% do return('uses ' ~ assay.unrepeatable_call(value) ~ ', so a rebuild would give another result. For the time of arrival, use _ingested_at') %}
+  {% elif key == 'expression' %}
+    {% for input in assay.expression_inputs(value) if input | lower in assay.reserved_columns() %}
+      {% do return('reads ' ~ input ~ ', a name that Assay uses itself. It may use the fields, _delivery, _line and _ingested_at') %}
+    {% endfor %}
   {% endif %}
   {% do return(none) %}
 {% endmacro %}
@@ -61,7 +70,7 @@
 {% macro expected_value(value, type) %}
   {% set day = '[0-9]{4}-[0-9]{2}-[0-9]{2}' %}
   {% set clock = '[0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]{1,6})?)?' %}
-  {% set number = ['[-+]?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]+)?', 'a number'] %}
+  {% set number = ['[-+]?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,3})?', 'a number'] %}
   {% if type.family == 'varchar' %}
     {% do return(none if value is string else 'text. Put it in quotes: YAML reads NO as false and 1.10 as a number') %}
   {% elif type.family == 'boolean' %}

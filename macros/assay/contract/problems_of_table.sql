@@ -17,7 +17,7 @@
       {% do problems.extend(assay.column_problems(column.name, dict(rules, data_type=column.data_type), at, unchecked if of_feed else written, keys)) %}
     {% endif %}
   {% endfor %}
-  {% do return(problems or assay.feed_problems(table) or assay.version_problems(table, keys)) %}
+  {% do return(problems or assay.feed_problems(table) or assay.version_problems(table, keys) or assay.expression_problems(table)) %}
 {% endmacro %}
 
 {# Mistakes around the contract: its name, its schema, and keys that missed `config.meta.contract`. #}

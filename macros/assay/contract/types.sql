@@ -82,12 +82,3 @@
   {% endif %}
   {% do return(none) %}
 {% endmacro %}
-
-{# A number from YAML in plain digits, so that SQL does not read 1e-05 as a double. #}
-{% macro plain_number(value) %}
-  {% set small = modules.re.fullmatch('[-+]?[0-9]+[.]?([0-9]*)[eE]-([0-9]+)', value | string) %}
-  {% if small and small.group(2) | int <= 20 %}
-    {% do return('%.*f' % (small.group(1) | length + small.group(2) | int, value | float)) %}
-  {% endif %}
-  {% do return(value | string) %}
-{% endmacro %}

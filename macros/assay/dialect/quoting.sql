@@ -24,9 +24,7 @@
 {#- Values from a contract, to compare with a column of this type. A time with no offset is UTC. -#}
 {% macro typed_literals(values, type) -%}
   {%- for value in values -%}
-    {%- if type.family in ['integer', 'numeric'] -%}
-      {{ assay.plain_number(value) }}
-    {%- elif type.family == 'varchar' -%}
+    {%- if type.family == 'varchar' -%}
       {{ assay.literal(value) }}
     {%- else -%}
       cast({{ assay.literal(assay.written_value(value, type)) }} as {{ type.sql }})
@@ -48,7 +46,7 @@
 {#- A contract's own SQL on one line and in brackets, with its strings intact and its comments gone. -#}
 {% macro embedded(sql) -%}
   (
-  {%- for piece in modules.re.findall('(?s)"(?:[^"]|"")*"|\'(?:[^\']|\'\')*\'|--[^\n]*|/[*].*?[*]/|\\s+|.', sql | trim) -%}
+  {%- for piece in assay.sql_pieces(sql | trim) -%}
     {%- if piece[0] == "'" and piece | length > 1 -%}
       {{ assay.literal(piece[1:-1] | replace("''", "'")) }}
     {%- else -%}

@@ -15,7 +15,7 @@ standings as (
     select
         sequence, status, verdict_reason,
         {% if contract.resent == 'replace' -%}
-        coalesce(max(file_sequence) filter (status = 'accepted') over (partition by path) > file_sequence, false)
+        coalesce(max(file_sequence) filter (status = 'accepted' and extent = 'whole') over (partition by path) > file_sequence, false)
         {%- else %}false{% endif %} as is_replaced
     from verdicts
 ),

@@ -7,7 +7,7 @@
 {%- set others = contract.columns | map(attribute='name') | reject('in', contract.key) | list -%}
 {%- set content = 'row(%s)' % assay.identifiers(['_is_deleted'] + others) -%}
 {%- set tiebreak = assay.identifier(contract.latest_by) ~ ' nulls first, ' if contract.latest_by and contract.delivery == 'snapshot' else '' -%}
-{%- set by_key = 'partition by %s order by _order nulls first, %s_is_deleted, _sequence, _line' % (key, tiebreak) -%}
+{%- set by_key = 'partition by %s order by _order nulls first, %s_sequence, _line' % (key, tiebreak) -%}
 repeated_keys as (
     select {{ key }} from valid
     group by {{ key }}
@@ -28,7 +28,7 @@ ranked as (
             {%- endfor %}
         ){% endif %},
         row_number() over by_key as _revision,
-        lead(_valid_from) over by_key as _valid_to,
+        lead({{ assay.start_of_version(contract) }}) over by_key as _valid_to,
         case
             when not _is_record then null
             when _is_deleted then 'deleted'
@@ -80,6 +80,18 @@ resolved as (
     from rejected
     left join resolvers using (_sequence, _line)
 )
+{%- endmacro %}
+
+{#- A version whose latest_by is null starts as early as can be, so that the one before it still ends. -#}
+{% macro start_of_version(contract) -%}
+  {%- if contract.latest_by and contract.delivery == 'changes' -%}
+    {%- set type = (contract.columns | selectattr('name', 'eq', contract.latest_by) | first).type -%}
+    {%- set earliest = assay.steps_as_text(assay.in_steps(0, type).least, type) if 'scale' in type
+        else {'varchar': '', 'time': '00:00', 'boolean': 'false', 'uuid': '0' * 32}.get(type.family, '-infinity') -%}
+    coalesce(_valid_from, cast('{{ earliest }}' as {{ type.sql }}))
+  {%- else -%}
+    _valid_from
+  {%- endif -%}
 {%- endmacro %}
 
 {% macro same_key(contract, one, other) -%}

@@ -41,6 +41,7 @@
     'file': contract.file,
     'files': contract.files,
     'delivery': contract.delivery,
+    'ordered_names': contract.ordered_names,
     'has_key': contract.key != [],
     'has_latest_by': contract.latest_by is not none,
     'encoding': contract.format.get('encoding'),

@@ -38,6 +38,9 @@ documents as (
             when op is null or op not in ('c', 'r', 'u', 'd') then 'the record is not a change event with "op" c, r, u or d'
             when json_type(event, '/' || side) is distinct from 'OBJECT' then 'the change event has no row in "' || side || '"'
             when list_count(place) = 0 then 'the change event has no source position, such as source.lsn, to order it by'
+            when not regexp_full_match(concat_ws('', place[3], place[4], place[6], place[7], place[8], place[9], place[10]), '[0-9]*')
+                or not regexp_full_match(concat_ws('', place[2], place[5]), '[0-9a-f:]*')
+                then 'the change event has a source position that is not a whole number'
         end as _fault,
         json_extract(event, '/' || side) as _document,
         -- The log file, the position in it, the row at that position, and the time. Padded to sort as text.

@@ -49,10 +49,10 @@ end
 {% macro decode_value(text, kind, encoding, column, contract) -%}
   {%- set family = column.type.family -%}
 case
+  {%- for slot in column.slots if contract.delivery == 'cdc' %}
+  when {{ assay.identifier(slot ~ ':field') }} = '__debezium_unavailable_value' then {'text': '', 'kind': 'unavailable'}
+  {%- endfor %}
   when {{ text }} is null then null
-  {%- if contract.delivery == 'cdc' %}
-  when {{ text }} = '__debezium_unavailable_value' then {'text': {{ text }}, 'kind': 'unavailable'}
-  {%- endif %}
   {%- if family in assay.encodings().seconds %}
   when {{ encoding }}.name in ('days', 'seconds', 'milliseconds', 'microseconds', 'nanoseconds')
     and {{ kind }} in ('number', 'cell', 'native') and regexp_full_match({{ text }}, '-?[0-9]+')

@@ -18,7 +18,7 @@
   {% do of_rest.append({
     'name': 'record:unknown_field',
     'bad': 'len(_undeclared) > 0',
-    'list': 'list_transform(_undeclared, lambda _member: %s)' % assay.violation("'unknown_field'", '_member.field', '_member.value', "'is not in the contract'"),
+    'list': 'list_transform(_undeclared, lambda ":it": %s)' % assay.violation("'unknown_field'", '":it".field', '":it".value', "'is not in the contract'"),
     'is_warning': contract.unknown_fields == 'allow',
   }) %}
   {% for name, condition in version.checks.items() | sort %}
@@ -40,7 +40,7 @@
 {% macro column_findings(column, contract) %}
   {% set name = column.name %}
   {% set value = assay.value_names(column, contract) %}
-  {% set is_unconverted = '%s is not null and %s is null' % (value.given, assay.identifier(name)) %}
+  {% set is_unconverted = '%s is not null and %s is null' % (value.decoded or value.given, assay.identifier(name)) %}
   {% set findings = [] %}
 
   {% if column.required %}

@@ -1,15 +1,15 @@
 {#
   The rules over one typed value. `bad` is a template or a macro for SQL that is true when the value
-  breaks the rule; `message` finishes a sentence about the field. Messages never quote the value,
-  which may be personal.
+  breaks the rule, and `compare` the same for a bound. `message` finishes a sentence about the field,
+  and never quotes the value, which may be personal.
 #}
 {% macro value_rules() %}
   {% do return({
     'enum': {'bad': assay.breaks_enum, 'message': 'must be one of: %s'},
-    'minimum': {'bad': '%s < %s', 'message': 'must be at least %s'},
-    'maximum': {'bad': '%s > %s', 'message': 'must be at most %s'},
-    'exclusive_minimum': {'bad': '%s <= %s', 'message': 'must be above %s'},
-    'exclusive_maximum': {'bad': '%s >= %s', 'message': 'must be below %s'},
+    'minimum': {'compare': '<', 'message': 'must be at least %s'},
+    'maximum': {'compare': '>', 'message': 'must be at most %s'},
+    'exclusive_minimum': {'compare': '<=', 'message': 'must be above %s'},
+    'exclusive_maximum': {'compare': '>=', 'message': 'must be below %s'},
     'multiple_of': {'bad': assay.breaks_multiple_of, 'message': 'must be a multiple of %s'},
     'min_length': {'bad': 'length(%s) < %s', 'message': 'must have at least %s characters'},
     'max_length': {'bad': 'length(%s) > %s', 'message': 'must have at most %s characters'},
@@ -20,6 +20,21 @@
 
 {% macro breaks_enum(value, allowed, type) -%}
   {{ value }} not in ({{ assay.typed_literals(allowed, type) }})
+{%- endmacro %}
+
+{#- An exact number is compared in its own type, since one wide enough for both sides may not exist. -#}
+{% macro breaks_bound(value, operator, bound, type) -%}
+  {%- if 'scale' not in type -%}
+    {{ value }} {{ operator }} {{ assay.typed_literals([bound], type) }}
+  {%- else -%}
+    {%- set steps = assay.in_steps(bound, type) -%}
+    {%- set edge = steps.ceiling if operator in ['<', '>='] else steps.floor -%}
+    {%- if steps.least <= edge <= steps.greatest -%}
+      {{ value }} {{ operator }} {{ assay.typed_literals([assay.steps_as_text(edge, type)], type) }}
+    {%- else -%}
+      {{ value ~ ' is not null' if (edge > steps.greatest) == (operator[0] == '<') else 'false' }}
+    {%- endif -%}
+  {%- endif -%}
 {%- endmacro %}
 
 {#- A double is divided as the decimal that it prints as, so that 0.3 is a multiple of 0.1. -#}
@@ -57,11 +72,13 @@
   {%- else -%}
     {%- set type = column.type.get('item', column.type) -%}
     {%- set value = '_item' if column.type.family == 'list' else name -%}
-    {%- set bad = assay.value_rules()[rule].bad -%}
-    {%- if bad is string -%}
-      {%- set bad = bad % (value, limit if rule.endswith('length') else assay.typed_literals([limit], type)) -%}
+    {%- set spec = assay.value_rules()[rule] -%}
+    {%- if 'compare' in spec -%}
+      {%- set bad = assay.breaks_bound(value, spec.compare, limit, type) -%}
+    {%- elif spec.bad is string -%}
+      {%- set bad = spec.bad % (value, assay.literal(limit) if limit is string else limit) -%}
     {%- else -%}
-      {%- set bad = bad(value, limit, type) -%}
+      {%- set bad = spec.bad(value, limit, type) -%}
     {%- endif -%}
     {{ 'list_bool_or(list_transform(%s, lambda _item: %s))' % (name, bad) if column.type.family == 'list' else bad }}
   {%- endif -%}

@@ -5,7 +5,8 @@
 -#}
 {% macro choose_version(contract) -%}
 case
-  when regexp_matches(_delivery, '(?:^|/)v[0-9]{1,9}/') then cast(regexp_extract(_delivery, '(?:^|/)v([0-9]{1,9})/', 1) as integer)
+  {%- set folder = "'(?:^|/)v([0-9]{1,9})/'" %}
+  when regexp_matches(_delivery, {{ folder }}) then cast(regexp_extract(_delivery, {{ folder }}, 1) as integer)
   {%- for version in contract.versions[:-1] %}
   {%- set older = contract.versions[loop.index:] %}
   {%- set older_slots = older | map(attribute='slots') | sum(start=[]) | unique | list %}

@@ -7,6 +7,8 @@ from assay.contracts.feed import Frozen
 
 FORMAT_VERSION = 1
 
+Kind = Literal["rows", "documents", "gone", "original"]
+
 
 class Head(Frozen):
     """format.json. The log is never shorter than `commits`, so a lost last entry is noticed."""
@@ -19,7 +21,7 @@ class StoredFile(Frozen):
     path: str
     size: int
     sha256: str
-    kind: Literal["rows", "documents", "gone", "original"]
+    kind: Kind
     feed: str
     last_sequence: int
     header: dict[str, str] = {}
@@ -40,6 +42,7 @@ class Delivery(Frozen):
     size: int
     outcome: Literal["landed", "repeat", "refused"]
     reason: str | None = None
+    repeat_of: int | None = None
     reader: str
     """The reader's revision and the contract's settings for it."""
     how_read: dict[str, object] = {}

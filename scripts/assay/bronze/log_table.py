@@ -16,7 +16,7 @@ _SCHEMA = pa.schema(
     | dict.fromkeys(["feed", "delivery", "path", "outcome", "reason", "extent"], pa.string())
     | dict.fromkeys(["checksum", "how_read", "decision", "decision_reason"], pa.string())
     | dict.fromkeys(["rows_in_file", "rows_delivered", "rows_landed", "rows_malformed"], pa.int64())
-    | dict.fromkeys(["size_bytes", "name_rank", "last_name_rank"], pa.int64())
+    | dict.fromkeys(["size_bytes", "name_rank"], pa.int64())
     | dict.fromkeys(["is_rewrite", "has_successor", "was_accepted"], pa.bool_())
     | {"ingested_at": _MOMENT, "decided_at": _MOMENT, "decided_by": pa.string()}
 )
@@ -41,10 +41,8 @@ def _rows(deliveries: list[Delivery], bronze: Bronze) -> Iterator[dict[str, obje
     later_paths = set()
     rows_in_file: dict[int, int] = {}
     next_whole = None
-    repeat_rank = -1
     for delivery in reversed(deliveries):
         decision = bronze.decisions.get(delivery.sequence)
-        rank = ranks[delivery.name]
         yield delivery.model_dump() | {
             "delivery": delivery.name,
             "size_bytes": delivery.size,
@@ -53,9 +51,7 @@ def _rows(deliveries: list[Delivery], bronze: Bronze) -> Iterator[dict[str, obje
             "rows_in_file": rows_in_file.setdefault(delivery.file_sequence, delivery.rows_in_file),
             "next_whole": next_whole,
             "has_successor": delivery.path in later_paths,
-            "name_rank": rank,
-            # A snapshot that was sent again unchanged is as recent as its latest name.
-            "last_name_rank": max(rank, repeat_rank),
+            "name_rank": ranks[delivery.name],
             "was_accepted": delivery.sequence in bronze.accepted,
             "decision": decision and decision.action,
             "decision_reason": decision and decision.reason,
@@ -63,7 +59,5 @@ def _rows(deliveries: list[Delivery], bronze: Bronze) -> Iterator[dict[str, obje
             "decided_at": decision and decision.at,
         }
         later_paths.add(delivery.path)
-        if delivery.outcome != "refused":
-            repeat_rank = max(rank, repeat_rank) if delivery.outcome == "repeat" else -1
         if delivery.extent == "whole":
             next_whole = delivery.sequence

@@ -32,6 +32,7 @@ class Bronze:
         self.accepted: set[int] = set()
         self._project = project
         self._count_commits = 0
+        self._seal = b""
         self._read_log()
         self._check_files()
         if self._count_commits and not self.is_read_only:
@@ -50,6 +51,10 @@ class Bronze:
     def here_since(self) -> float:
         """When this warehouse was first used where it is. Copying a project renews file times."""
         return self._seen_marker.stat().st_mtime if self._seen_marker.exists() else time.time()
+
+    def is_withdrawn(self, delivery: Delivery) -> bool:
+        decision = self.decisions.get(delivery.sequence)
+        return decision is not None and decision.action == "withdraw"
 
     def name_for(self, feed: str, suffix: str) -> str:
         """A path for a file of the next commit."""
@@ -73,9 +78,9 @@ class Bronze:
         if commit.files:
             disk.sync(self.folder / "data")
             disk.sync(self.folder)
-        entry = _sealed(commit.model_dump_json(exclude_defaults=True).encode())
+        entry, seal = self._sealed(commit.model_dump_json().encode())
         disk.write_atomically(self._entry_file(self._count_commits + 1), entry)
-        self._apply(commit)
+        self._apply(commit, seal)
         self._write_head()
         self._mark_seen()
         self.checksums.save()
@@ -113,14 +118,8 @@ class Bronze:
             self._require_unused()
             return
         head = self._read_head()
-        # A commit's data can be there without its entry, but never the data of the one after.
-        last = max(
-            head.commits,
-            _highest_number(self.folder / "data") - 1,
-            _highest_number(self.folder / "log"),
-        )
-        for number in range(1, last + 1):
-            self._apply(self._read_entry(self._entry_file(number)))
+        for number in range(1, max(head.commits, _highest_number(self.folder / "log")) + 1):
+            self._read_entry(self._entry_file(number))
 
     def _require_unused(self) -> None:
         if self.is_read_only:
@@ -148,16 +147,23 @@ class Bronze:
         except (ValueError, KeyError, TypeError):
             raise AssayError(f"{self._head_file} is damaged. {_RESTORE}") from None
 
-    def _read_entry(self, file: Path) -> Commit:
+    def _read_entry(self, file: Path) -> None:
         if not file.exists():
             raise AssayError(f"{file} is missing. {_RESTORE}")
         entry = file.read_bytes()
         body = entry.partition(b'"commit":')[2][:-2]
-        if entry != _sealed(body):
-            raise AssayError(f"{file} is damaged: its checksum does not match. {_RESTORE}")
-        return Commit.model_validate_json(body)
+        expected, seal = self._sealed(body)
+        if entry != expected:
+            raise AssayError(f"{file} is damaged, or does not follow the entry before. {_RESTORE}")
+        self._apply(Commit.model_validate_json(body), seal)
 
-    def _apply(self, commit: Commit) -> None:
+    def _sealed(self, commit: bytes) -> tuple[bytes, bytes]:
+        """The next entry and its checksum, which also covers every entry before it."""
+        seal = hashlib.sha256(self._seal + commit).hexdigest().encode()
+        return b'{"sha256":"%s","commit":%s}\n' % (seal, commit), seal
+
+    def _apply(self, commit: Commit, seal: bytes) -> None:
+        self._seal = seal
         self.deliveries += commit.deliveries
         self.files += commit.files
         self.decisions |= {decision.sequence: decision for decision in commit.decisions}
@@ -172,10 +178,6 @@ class Bronze:
             if self.checksums.of(path) != file.sha256:
                 raise AssayError(f"{path} is damaged: its checksum does not match. {_RESTORE}")
         self.checksums.save()
-
-
-def _sealed(commit: bytes) -> bytes:
-    return b'{"sha256":"%s","commit":%s}\n' % (hashlib.sha256(commit).hexdigest().encode(), commit)
 
 
 def _highest_number(folder: Path) -> int:

@@ -29,7 +29,7 @@ _SYSTEM_COLUMNS = {
     "_undeclared": _UNDECLARED,
 }
 _STORED = {name: name for name in list(_SYSTEM_COLUMNS)[:6]}
-_MOST_UNDECLARED_COLUMNS = 2000
+_MOST_UNDECLARED_COLUMNS = 200
 
 
 def expose_bronze(connection: DuckDBPyConnection, bronze: Bronze, feeds: Sequence[Feed]) -> None:
@@ -100,7 +100,8 @@ class _Columns:
             if not (column in self.fields or column in used or name.lower() in _SYSTEM_COLUMNS):
                 break
             name += "_"
-        if name.lower() not in self.names and len(self.names) >= _MOST_UNDECLARED_COLUMNS:
+        is_full = len(self.names) >= len(self.fields) + _MOST_UNDECLARED_COLUMNS
+        if is_full and name.lower() not in self.names:
             return None
         return self.names.setdefault(name.lower(), name)
 

@@ -20,6 +20,7 @@ class Feed(Frozen):
     file: str
     files: str
     delivery: Literal["changes", "snapshot", "cdc"]
+    ordered_names: bool
     has_key: bool
     has_latest_by: bool
     encoding: str | None

@@ -70,7 +70,7 @@ def _header(sample: bytes, option: Dialect, feed: Feed) -> tuple[int, Record, Di
         count_known = len(wanted & set(map(headers.fold, filled)))
         if best is None or (count_known > best[0] and len(filled) > fullest):
             best = (count_known, record, option, position > 0)
-        if 2 * best[0] > len(wanted):
+        if 2 * best[0] > len(wanted) or 0 < count_known == len(filled):
             break
         fullest = max(fullest, len(filled))
     return best

@@ -53,7 +53,7 @@ def decide(
         )
 
     last = deliveries[-1]
-    if action == "release" and last.outcome == "refused":
+    if action == "release" and last.outcome == "refused" and not bronze.is_withdrawn(last):
         raise AssayError(
             f"{last.name} was refused, so it has no records to release: {last.reason}."
         )

@@ -4,9 +4,10 @@ import glob
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from assay.bronze.names import natural_key
+from assay.bronze.names import natural_key, version_folder
 from assay.contracts.feed import Feed
 from assay.errors import AssayError
 from assay.landing.text import shown
@@ -21,13 +22,13 @@ class Arrival:
     path: str
     """Under the landing folder."""
     name: str
-    """Under the feed's folder, which is the part of its glob before any wildcard."""
+    """Under the feed's folder, which is its glob up to any wildcard or version folder."""
 
 
 def arrivals(landing: Path, feed: Feed) -> list[Arrival]:
     """A feed's files, in natural order of their names."""
     folders = PurePosixPath(feed.files).parts[:-1]
-    depth = next((at for at, part in enumerate(folders) if glob.has_magic(part)), len(folders))
+    depth = len(list(takewhile(_is_fixed, folders)))
     found = []
     for path in _deliverable(landing, feed.files):
         parts = PurePosixPath(shown(os.fsencode(path.as_posix()))).parts
@@ -46,6 +47,10 @@ def unclaimed(landing: Path, feeds: Iterable[Feed]) -> list[str]:
         folders[:] = [name for name in folders if not name.startswith(".") and name != "lost+found"]
     claimed = {path for feed in feeds for path in _deliverable(landing, feed.files)}
     return sorted(shown(os.fsencode(path)) for path in _deliverable(landing, "**") - claimed)
+
+
+def _is_fixed(folder: str) -> bool:
+    return not glob.has_magic(folder) and version_folder(f"{folder}/") is None
 
 
 def _deliverable(landing: Path, pattern: str) -> set[Path]:

@@ -1,11 +1,11 @@
 """What a feed's earlier deliveries say about a new file: known, repeated, grown or rewritten."""
 
 import hashlib
-from collections.abc import Iterable
 from pathlib import Path
 
 from assay.bronze.entries import Delivery
-from assay.bronze.names import version_folder
+from assay.bronze.names import natural_key, version_folder
+from assay.bronze.store import Bronze
 from assay.contracts.feed import Feed
 from assay.landing.folder import Arrival
 
@@ -13,7 +13,7 @@ _LINE_ENDS = (b"\n", b"\r")
 
 
 class History:
-    def __init__(self, feed: Feed, deliveries: Iterable[Delivery]) -> None:
+    def __init__(self, feed: Feed, bronze: Bronze) -> None:
         self.last_seen: dict[str, Delivery] = {}
         """By path, whatever came of it."""
         self.last_read: dict[str, Delivery] = {}
@@ -21,9 +21,10 @@ class History:
         self.last_landed: Delivery | None = None
         self.last_whole = 0
         self._feed = feed
+        self._bronze = bronze
         self._last_read_of_all: Delivery | None = None
         self._landed_by_checksum: dict[str, list[Delivery]] = {}
-        for delivery in deliveries:
+        for delivery in bronze.deliveries:
             if delivery.feed == feed.name:
                 self.add(delivery)
 
@@ -41,7 +42,7 @@ class History:
         last = self.last_seen.get(arrival.path)
         if last is None or last.checksum != checksum:
             return False
-        return last.outcome != "refused" or last.reader == reader
+        return last.outcome != "refused" or last.reader == reader or self._bronze.is_withdrawn(last)
 
     def is_newest(self, delivery: Delivery) -> bool:
         return delivery is self._last_read_of_all
@@ -59,10 +60,23 @@ class History:
         ]
         by_arrival = feed.delivery == "changes" and feed.has_key and not feed.has_latest_by
         if by_arrival or feed.delivery == "snapshot":
-            return next((twin for twin in twins if twin is self.last_landed), None)
+            twin = next((twin for twin in twins if twin is self.last_landed), None)
+            return None if twin and twin.path != arrival.path and self._may_be_late(twin) else twin
         if last_read and not feed.has_key:
             return None
         return next((twin for twin in twins if twin.path != arrival.path), None)
+
+    def _may_be_late(self, snapshot: Delivery) -> bool:
+        """If it is held for its name, the same bytes under another name deserve their own verdict."""
+        if self._feed.delivery != "snapshot" or not self._feed.ordered_names:
+            return False
+        if (
+            snapshot.sequence in self._bronze.accepted
+            or snapshot.sequence in self._bronze.decisions
+        ):
+            return False
+        landed = (other for twins in self._landed_by_checksum.values() for other in twins)
+        return any(natural_key(snapshot.name) < natural_key(other.name) for other in landed)
 
     def grown_from(self, arrival: Arrival, size: int) -> Delivery | None:
         """The delivery whose bytes this file starts with, if they end where a line does."""

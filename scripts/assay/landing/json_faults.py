@@ -7,9 +7,10 @@ from functools import cache
 import duckdb
 import pyarrow as pa
 
+from assay.contracts.macros import bundled_macros
 from assay.landing.reading import MOST_FIELDS, MOST_NESTING, MOST_RECORD_BYTES, batch
 
-_WITHOUT_STRINGS = r"""regexp_replace(raw, '"(?:[^"\\]|\\.)*"', '""', 'g')"""
+_WITHOUT_STRINGS = bundled_macros().without_strings("raw")
 _NESTED = r"(?:[^\[\]{}]|[\[{]" * MOST_NESTING + r"[^\[\]{}]*" + r"[\]}])*" * MOST_NESTING
 _UNREADABLE = "?"
 
@@ -28,7 +29,7 @@ select
         when members is null then '{_UNREADABLE}'
         when len(members) > {MOST_FIELDS} then 'the record is above the limit of 2,000 fields'
         when case when regexp_matches(raw, '(?i),\s*[\]}}]|(?:^|[:,\[])\s*-?(?:nan|inf)')
-            then regexp_matches({_WITHOUT_STRINGS}, '(?i),\s*[\]}}]|nan|inf') end
+            then {bundled_macros().is_lax_json("raw")} end
             then '{_UNREADABLE}'
         when list_unique(members) < len(members) then '{_UNREADABLE}'
         when not nests then null

@@ -41,7 +41,7 @@ def land_feeds(
         finally:
             bronze.abandon()
         if deliveries:
-            say(_describe(feed, deliveries))
+            say(_describe(feed, deliveries, bronze))
         landed += deliveries
     bronze.checksums.save()
     return landed
@@ -71,19 +71,19 @@ def _refused_and_since_removed(
     return [
         Arrival(bronze.folder / last.original, last.path, last.name)
         for last in lander.history.last_seen.values()
-        if last.outcome == "refused"
-        and last.original
-        and last.path not in paths
-        and last.sequence not in bronze.decisions
+        if last.outcome == "refused" and last.original and last.path not in paths
     ]
 
 
-def _describe(feed: Feed, deliveries: list[Delivery]) -> str:
+def _describe(feed: Feed, deliveries: list[Delivery], bronze: Bronze) -> str:
+    withdrawn = {number for number, last in bronze.decisions.items() if last.action == "withdraw"}
     outcomes = [delivery.outcome for delivery in deliveries]
     records = counted(sum(delivery.rows_landed for delivery in deliveries), "record")
     pieces = [f"landed {records} from {counted(outcomes.count('landed'), 'file')}"]
     if "repeat" in outcomes:
         pieces.append(f"skipped {counted(outcomes.count('repeat'), 'repeated file')}")
+    if count := sum(delivery.repeat_of in withdrawn for delivery in deliveries):
+        pieces[-1] += f" ({count:,} of a withdrawn one; `assay release` lets it through)"
     if "refused" in outcomes:
         pieces.append(f"refused {counted(outcomes.count('refused'), 'file')}")
     return f"{feed.name}: {', '.join(pieces)}."

@@ -43,7 +43,7 @@ def now() -> datetime:
 
 class Lander:
     def __init__(self, bronze: Bronze, feed: Feed) -> None:
-        self.history = History(feed, bronze.deliveries)
+        self.history = History(feed, bronze)
         self.reader = reader_id(feed)
         self.deliveries: list[Delivery] = []
         self._bronze = bronze
@@ -61,9 +61,7 @@ class Lander:
             self._bronze.begin()
         entry = self._new_entry(arrival, checksum, seen[0])
         if not even_if_repeated and (twin := self.history.repeated(arrival, checksum)):
-            same = {"how_read", "rows_in_file", "malformed_in_file"}
-            update = twin.model_dump(include=same) | {"reason": f"the same bytes as {twin.name}"}
-            delivery = entry.model_copy(update=update | {"outcome": "repeat"})
+            delivery = entry.model_copy(update=self._as_repeat(twin))
         else:
             delivery = entry.model_copy(update=self._read_or_refuse(arrival, entry, seen))
         self.deliveries.append(delivery)
@@ -78,6 +76,14 @@ class Lander:
                 deliveries=self.deliveries, files=pending.files, decisions=decisions or []
             )
             self._bronze.commit(commit, pending.written)
+
+    def _as_repeat(self, twin: Delivery) -> dict[str, Any]:
+        withdrawn = ", which was withdrawn" if self._bronze.is_withdrawn(twin) else ""
+        return twin.model_dump(include={"how_read", "rows_in_file", "malformed_in_file"}) | {
+            "outcome": "repeat",
+            "repeat_of": twin.sequence,
+            "reason": f"the same bytes as {twin.name}{withdrawn}",
+        }
 
     def _is_exported_again(self, arrival: Arrival, seen: Stamp) -> bool:
         """Whether the newest snapshot was written anew, which shows that its feed is alive."""

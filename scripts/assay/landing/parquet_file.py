@@ -1,6 +1,7 @@
 """Reads Parquet as JSON texts, which are then judged like any other. Every digit is kept."""
 
 import base64
+import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -16,6 +17,7 @@ from assay.landing.reading import MOST_FIELDS, Reading, Refused, batch
 
 _BATCH_BYTES = 8 * 2**20
 _TEXT = pa.string()
+_PRECISION = {16: 11, 32: 24, 64: 53}
 
 
 def read_parquet(file: BinaryIO) -> Reading:
@@ -98,8 +100,9 @@ def _spelled(values: pa.Array) -> pa.Array:
     if types.is_nested(kind):
         return _enclosed("[", values, _json(values.flatten()), "]")
     if types.is_floating(kind):
-        texts = values.cast(_TEXT)
-        return pc.if_else(pc.is_finite(values.cast(pa.float64())), texts, _quoted(texts))
+        return _float(values)
+    if types.is_duration(kind):
+        return _join('"', values.cast(_TEXT), f' {kind.unit}"')
     if types.is_timestamp(kind):
         # In UTC, with an offset if the column has a time zone, and no zeros after the last digit.
         texts = values.cast(pa.timestamp(kind.unit)).cast(_TEXT)
@@ -110,8 +113,28 @@ def _spelled(values: pa.Array) -> pa.Array:
     try:
         return _quoted(values.cast(_TEXT))
     except pa.ArrowInvalid:
-        encoded = [value and base64.b64encode(value).decode() for value in values.to_pylist()]
-        return _quoted(pa.array(encoded, _TEXT))
+        return pa.array(map(_binary, values.to_pylist()), _TEXT)
+
+
+def _float(values: pa.Array) -> pa.Array:
+    """In the fewest digits that tell it apart. A large whole number has all of its own, since
+    those would end in zeros that it does not have."""
+    texts, size = values.cast(_TEXT), pc.abs(values.cast(pa.float64()))
+    is_large = pc.and_(
+        pc.greater_equal(size, 2.0 ** _PRECISION[values.type.bit_width]), pc.less(size, 1e39)
+    )
+    if pc.any(is_large).as_py():
+        whole = pc.if_else(is_large, values.cast(pa.float64()), 0.0).cast(pa.decimal256(40, 0))
+        texts = pc.if_else(is_large, whole.cast(_TEXT), texts)
+    return pc.if_else(pc.is_finite(size), texts, _quoted(texts))
+
+
+def _binary(value: bytes | None) -> str:
+    """Bytes that are not text become an object, which no text column accepts."""
+    try:
+        return json.dumps(None if value is None else value.decode(), ensure_ascii=False)
+    except UnicodeDecodeError:
+        return json.dumps({"base64": base64.b64encode(value or b"").decode()})
 
 
 def _extension(values: pa.ExtensionArray) -> pa.Array:

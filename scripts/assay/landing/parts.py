@@ -5,19 +5,16 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from assay import disk
-from assay.bronze.entries import StoredFile
+from assay.bronze.entries import Kind, StoredFile
 from assay.bronze.store import Bronze
 
 _ROW_GROUP_BYTES = 32 * 2**20
 _SHARED_BYTES = 16 * 2**20
-
-Kind = Literal["rows", "documents", "gone", "original"]
 
 
 class Part:

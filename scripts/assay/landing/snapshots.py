@@ -18,6 +18,10 @@ from assay.sql import identifier, literal, read_parquet
 
 _BATCH_ROWS = 65536
 
+_Header = tuple[tuple[str, str], ...]
+"""Empty for JSON."""
+_Layouts = dict[_Header, list[Path]]
+
 
 def keep_differences(
     pending: Pending,
@@ -30,14 +34,12 @@ def keep_differences(
     """Keep the rows of `snapshot` that are new, and a note of those that went. Returns how many
     are new. `earlier` are the feed's files, and `since` is its last delivery stored whole."""
     files = [file for file in earlier if file.last_sequence >= since]
-    stored = [
-        (pending.location(file), file.header if file.kind == "rows" else None)
-        for file in files
-        if file.kind in {"rows", "documents"}
-    ]
+    stored: _Layouts = {}
+    for file in files:
+        if file.kind in {"rows", "documents"}:
+            stored.setdefault(tuple(file.header.items()), []).append(pending.location(file))
     gone = gone_rows([pending.location(file) for file in files if file.kind == "gone"])
-    header = snapshot.header if snapshot.kind == "rows" else None
-    delivered = [(snapshot.file, header)] if snapshot.count_rows else []
+    delivered = {tuple(snapshot.header.items()): [snapshot.file]} if snapshot.count_rows else {}
 
     spill = str(snapshot.file.with_suffix(".spill"))
     with duckdb.connect(config={"temp_directory": spill}) as connection:
@@ -66,13 +68,13 @@ def keep_differences(
     return came.count_rows
 
 
-def _numbered(parts: Sequence[tuple[Path, dict[str, str] | None]], since: int) -> str:
+def _numbered(parts: _Layouts, since: int) -> str:
     """The rows that have not gone, each with a digest and its number among identical ones."""
     selects = [
         f"select _sequence, _line, md5_number({_content(header)}) as digest "
-        f"from {read_parquet([path])} anti join gone on sequence = _sequence and line = _line "
+        f"from {read_parquet(paths)} anti join gone on sequence = _sequence and line = _line "
         f"where _sequence >= {since}"
-        for path, header in parts
+        for header, paths in parts.items()
     ] or ["select 0 as _sequence, 0::bigint as _line, md5_number('') as digest where false"]
     return (
         "select *, row_number() over (partition by digest order by _sequence, _line) as copy "
@@ -80,11 +82,11 @@ def _numbered(parts: Sequence[tuple[Path, dict[str, str] | None]], since: int) -
     )
 
 
-def _content(header: dict[str, str] | None) -> str:
-    if header is None:
+def _content(header: _Header) -> str:
+    if not header:
         whole = f"'json ' || json_normalize({bundled_macros().protect_numbers('_raw')})"
     else:
-        by_name = sorted((name, column) for column, name in header.items())
+        by_name = sorted((name, column) for column, name in header)
         cells = ", ".join(f"{literal(name)}, {identifier(column)}" for name, column in by_name)
         whole = f"'row ' || to_json([{cells}])"
     return f"case when _fault is null then {whole} else 'text ' || _raw end"

@@ -1,6 +1,7 @@
 """Copies the marts out of the build database, and swaps them in for the published ones."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from assay.publishing.run import Mart
 from assay.sql import identifier, literal
 
 _ALIAS = "assay_published"
+_HUGE = re.compile(r"\bU?HUGEINT\b")
 
 
 def publish_gold(connection: DuckDBPyConnection, project: Project, marts: Sequence[Mart]) -> None:
@@ -56,14 +58,22 @@ def _write(
 def _copy_mart(connection: DuckDBPyConnection, mart: Mart, file: Path) -> None:
     built = f"{identifier(mart.schema_name)}.{identifier(mart.table)}"
     table = f"{_ALIAS}.main.{identifier(mart.table)}"
+    described = [row[:3] for row in connection.execute(f"describe {built}").fetchall()]
     columns = ", ".join(
         f"{identifier(name)} {type_}{' not null' if is_nullable == 'NO' else ''}"
-        for name, type_, is_nullable, *_ in connection.execute(f"describe {built}").fetchall()
+        for name, type_, is_nullable in described
     )
     connection.execute(f"create table {table} ({columns})")
     connection.execute(f"insert into {table} select * from {built}")
     _describe(connection, "table", table, mart)
-    connection.execute(f"copy {table} to {literal(str(file))} (format parquet, compression snappy)")
+
+    # Parquet has no 128-bit integer, and DuckDB would write one as a double.
+    exact = ", ".join(
+        f"cast({identifier(name)} as {_HUGE.sub('DECIMAL(38,0)', type_)}) as {identifier(name)}"
+        for name, type_, _ in described
+    )
+    options = "format parquet, compression snappy"
+    connection.execute(f"copy (select {exact} from {table}) to {literal(str(file))} ({options})")
 
 
 def _describe(connection: DuckDBPyConnection, kind: str, relation: str, mart: Mart) -> None:

@@ -1,7 +1,7 @@
 """The semantics of a feed in plain Python, one delivery at a time, to compare the SQL with.
 
 A row is (id, v, t): a key, a value and a version number. Any of them may be the text "x", which is
-not an integer. In a cdc feed, t is the source position and a v of None is a delete.
+not an integer, and t may be empty. In a cdc feed, t is the source position and a v of None is a delete.
 """
 
 from collections import Counter
@@ -89,7 +89,10 @@ class Feed:
 
     def _is_repeat(self, name, rows, known):
         if self.mode == "arrival" or self.is_snapshot:
-            return bool(self.landed) and self.landed[-1].rows == rows
+            if not self.landed or (last := self.landed[-1]).rows != rows:
+                return False
+            is_late = self.is_snapshot and any(last.name < other.name for other in self.landed)
+            return not is_late or last.was_accepted or bool(last.decision) or last.name == name
         if known and not self.is_keyed:
             return False
         return any(other.rows == rows and other.name != name for other in self.landed)
@@ -102,21 +105,19 @@ class Feed:
         return faults | ({"maximum"} if v != "x" and v > self.rules.get("maximum", 99) else set())
 
     def statuses(self):
-        statuses, baseline, newest_name = {}, None, ""
+        statuses, baseline = {}, None
         for delivery in self.deliveries:
             if delivery.is_repeat:
                 status = "repeat"
-                if baseline is [d for d in self.landed if d.number < delivery.number][-1]:
-                    newest_name = max(newest_name, delivery.name)
             elif delivery.decision == "withdraw":
                 status = "withdrawn"
             elif delivery.decision or delivery.was_accepted:
                 status = "accepted"
             else:
-                is_late = self.is_snapshot and delivery.name < newest_name
+                is_late = self.is_snapshot and baseline and delivery.name < baseline.name
                 status = "held" if is_late or self._objects(delivery, baseline) else "accepted"
             if status == "accepted":
-                baseline, newest_name = delivery, delivery.name
+                baseline = delivery
             statuses[delivery] = status
         return statuses
 
@@ -164,14 +165,14 @@ class Feed:
         def order(record):
             if self.is_snapshot:
                 return last_in[record]
-            return None if self.mode == "arrival" or record.row[2] == "x" else record.row[2]
+            return None if self.mode == "arrival" or record.row[2] in ("x", "") else record.row[2]
 
         def is_replaced(record):
             if self.is_snapshot:
                 return any(delivery.number > holders[record][-1].number for delivery in accepted)
             own = record.delivery
             return self.rules.get("resent") == "replace" and any(
-                other.name == own.name and other.start.number > own.start.number
+                other.name == own.name and other.start is other and other.number > own.start.number
                 for other in accepted
             )
 
@@ -179,17 +180,17 @@ class Feed:
             later = [good for good in valid if self.is_keyed and good.row[0] == bad.row[0]]
             if order(bad) is None:
                 return any(good.place > bad.place for good in later)
-            return any((order(good), good.place) > (order(bad), bad.place) for good in later)
+            return any((order(good) or 0, good.place) > (order(bad), bad.place) for good in later)
 
         history = []
         if self.is_keyed:
             for key in {record.row[0] for record in valid}:
                 events = [
-                    (order(record) or 0, record.row[1] is None, record.place, record)
+                    (order(record) or 0, record.place, record.row[1] is None, record)
                     for record in valid
                     if record.row[0] == key
                 ]
-                events += [(number, True, (), None) for number in self._absences(key, accepted)]
+                events += [(number, (), True, None) for number in self._absences(key, accepted)]
                 history += self._follow(key, sorted(events, key=lambda event: event[:3]), fates)
         else:
             gone = "deleted" if self.is_snapshot else "superseded"
@@ -212,7 +213,7 @@ class Feed:
     def _follow(self, key, events, fates):
         """Sets a key's records' fates. Returns its history as (id, v, is_deleted, is_last)."""
         versions, live, before = [], None, "nothing"
-        for _, is_delete, _, record in events:
+        for _, _, is_delete, record in events:
             content = (
                 None if is_delete else record.row[1:2] if self.mode == "cdc" else record.row[1:]
             )

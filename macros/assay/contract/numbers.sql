@@ -1,0 +1,26 @@
+{# A number from YAML in plain digits, so that SQL does not read 1e-05 as a double. #}
+{% macro plain_number(value) %}
+  {% set small = modules.re.fullmatch('[-+]?[0-9]+[.]?([0-9]*)[eE]-([0-9]+)', value | string) %}
+  {% if small and small.group(2) | int <= 20 %}
+    {% do return('%.*f' % (small.group(1) | length + small.group(2) | int, value | float)) %}
+  {% endif %}
+  {% do return(value | string) %}
+{% endmacro %}
+
+{#
+  A number as a count of an integer or numeric type's smallest steps: {floor, ceiling} around it,
+  and the type's own {least, greatest}. Worked out in whole numbers, so it is exact.
+#}
+{% macro in_steps(value, type) %}
+  {% set sign, whole, fraction, exponent = modules.re.fullmatch('([-+]?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]+))?', value | string).groups() %}
+  {% set digits = (sign ~ whole ~ fraction) | int %}
+  {% set shift = (exponent or 0) | int + type.scale - fraction | length %}
+  {% set up, down = 10 ** [shift, 0] | max, 10 ** [0 - shift, 0] | max %}
+  {% set range = assay.integer_ranges().get(type.name) or [1 - 10 ** type.precision, 10 ** type.precision - 1] %}
+  {% do return({'floor': digits * up // down, 'ceiling': 0 - (0 - digits) * up // down, 'least': range[0], 'greatest': range[1]}) %}
+{% endmacro %}
+
+{% macro steps_as_text(steps, type) %}
+  {% set digits = '%0*d' % (type.scale + 1, steps | abs) %}
+  {% do return(('-' if steps < 0 else '') ~ (digits[:0 - type.scale] ~ '.' ~ digits[0 - type.scale:] if type.scale else digits)) %}
+{% endmacro %}
