@@ -135,6 +135,12 @@ def _decide(
         decide(project, bronze, feeds[feed], found, action, by or current_user(), reason)
     done = "Released" if action == "release" else "Withdrew"
     _say(f"{done} {found[-1].name} of {feed}. The next `dbt build` applies it.")
+    sequences = {taken.sequence for taken in found}
+    repeats = [
+        d.name for d in bronze.deliveries if d.repeat_of in sequences and d.name != found[-1].name
+    ]
+    if repeats and action == "withdraw":
+        _say(f"{some_of(repeats)} had the same bytes, and will stay out unless released.")
 
 
 @main.command(epilog=_example('assay query --build "select * from audit.ledger"'))

@@ -140,6 +140,12 @@ models:
       - {{name: id, data_type: integer, constraints: [{{type: not_null}}, {{type: primary_key}}]}}
   - name: loose
     columns: [{{name: n, data_type: "{type}", constraints: [{{type: not_null}}]}}]
+  - name: seen
+    config: {{materialized: view}}
+    columns:
+      - {{name: n, data_type: integer, constraints: [{{type: primary_key}}, {{type: check, expression: n > 0}}]}}
+      - {{name: m, data_type: integer, constraints: [{{type: unique}}, {{type: not_null}}]}}
+      - {{name: codes, data_type: "char(2)[]"}}
   - name: twice
     columns: [{{name: n, data_type: hugeint, constraints: [{{type: primary_key}}]}}]
 """
@@ -151,6 +157,7 @@ def test_constraints_hold_and_the_plain_name_follows_the_latest_version(empty):
         "mart_v1": "1 as id",
         "mart_v2": "2 as id",
         "loose": "1.5 as n",
+        "seen": "1 as n, 1 as m, ['ab'] as codes",
         "twice": f"cast({10**30 + 1} as hugeint) as n",
     }.items():
         empty.write(f"models/gold/{name}.sql", f"select {sql}")
@@ -167,6 +174,7 @@ def test_constraints_hold_and_the_plain_name_follows_the_latest_version(empty):
         "mart_v1": "9 as id",
         "mart_v2": "cast(null as integer) as id",
         "loose": "cast(1.5 as numeric) as n",
+        "seen": "0 as n, unnest([1, 1, null]) as m, ['a', 'abc'] as codes",
         "twice": "cast(unnest([1, 1]) as hugeint) as n",
     }.items():
         empty.write(f"models/gold/{name}.sql", f"select {sql}")
@@ -175,6 +183,11 @@ def test_constraints_hold_and_the_plain_name_follows_the_latest_version(empty):
         "foreign key (id) has no match in f",
         "NOT NULL constraint",
         "n is a bare numeric",
-        "PRIMARY KEY",
+        "the primary key (n) is broken by 3",
+        "the check (n > 0) is broken by 3",
+        "the unique (m) is broken by 2",
+        "the not null (m) is broken by 1",
+        "codes is char(2)[], but has a value of 3",
+        "duplicate key",
     ]:
         assert cause.lower() in output.lower(), output

@@ -115,6 +115,20 @@ def test_events_at_one_position_go_by_arrival_and_a_position_must_be_a_number(bo
     assert [fault[1:3] for fault in box.faults("f")] == [(3, "malformed"), (4, "malformed")]
 
 
+def test_an_event_with_no_position_is_placed_by_its_time(box):
+    def at(lsn, ts_ms, id_, v):
+        return event("u", 0, {"id": id_, "v": v}, lsn=lsn, ts_ms=ts_ms)
+
+    events = [
+        at(None, 20, 1, "n"),
+        at(7, 10, 1, "o"),
+        at(8, 30, 2, "n"),
+        at(None, 20, 2, "o"),
+        at(7, 10, 2, "o"),
+    ]
+    assert cdc(box, [ID, VALUE], *events).silver("f") == [(1, "n"), (2, "n")]
+
+
 def test_an_expression_does_not_hide_the_placeholder_for_an_unchanged_value(box):
     cleaned = column("v", "varchar", expression="regexp_replace(v, '[^0-9]', '', 'g')")
     cdc(box, [ID, cleaned], event("u", 1, {"id": 1, "v": "__debezium_unavailable_value"}))

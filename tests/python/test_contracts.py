@@ -111,6 +111,8 @@ MISTAKES = [
     (*feed_key("files: ../x/*"), "inside the landing folder"),
     (*feed_key("warn: [fresh]"), "not one of `checks`"),
     (*feed_key("checks: {a: idd > 0}"), "`checks.a` cannot be run by DuckDB"),
+    (*feed_key("checks: {a: \"regexp_matches(note, '(')\"}"), "`checks.a` cannot be run by DuckDB"),
+    (*feed_key("checks: {a: id in (select 1)}"), "`checks.a` cannot be run by DuckDB"),
     (*feed_key("checks: {a: id + 1}"), "it gives BIGINT, not true or false"),
     (*feed_key("checks: {a: sum(id) > 0}"), "`checks.a` cannot be run by DuckDB"),
     (*feed_key("checks: {a: id < year(current_date)}"), "use _ingested_at"),

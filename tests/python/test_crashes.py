@@ -95,9 +95,16 @@ def test_a_killed_build_loses_and_doubles_nothing(project, stage):
             wait_for(stage, project, process, rng)
             process.kill()
         assert process.returncode == -9
+        unfinished = [
+            path.name
+            for path in project.project.warehouse.glob("*/*")
+            if path.name in {"incoming", "publishing"}
+        ]
         rounds = published_rounds(project)
         assert set(rounds) <= {round_ - 1, round_}
-        print(f"killed while {stage} round {round_}; gold showed rounds {rounds}")
+        print(
+            f"killed while {stage} round {round_}, leaving {unfinished}; gold showed rounds {rounds}"
+        )
         assert_next_build_finishes(project, round_)
 
 

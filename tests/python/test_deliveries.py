@@ -97,6 +97,16 @@ def test_a_rewritten_file_in_a_keyless_feed_is_held_until_resent_says_what_it_me
     assert box.decide("withdraw", "f", "a.csv").build().silver("f") == [(2,)]
 
 
+def test_a_correction_of_a_withdrawn_file_is_no_rewrite(box):
+    box.contract("f", [ID])
+    box.deliver("f", "a.csv", ids(1))
+    box.deliver("f", "b.csv", ids(1))
+    withdrawn = box.build().assay("withdraw", "f", "a.csv", "--reason", "wrong")
+    assert "b.csv had the same bytes" in withdrawn.output
+    box.deliver("f", "a.csv", ids(2))
+    assert box.build().silver("f") == [(2,)]
+
+
 def test_the_tail_of_a_held_rewrite_does_not_replace_the_good_file(box):
     box.contract("f", [ID], resent="replace", max_invalid_percent=20)
     for content in (ids(1, 2), ids("x"), ids("x", 3)):

@@ -29,6 +29,7 @@ SAVED = {
     "utf16be.csv": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
     "zipped.CSV.GZ": gzip.compress(CLEAN.encode()),
     "title.csv": "Orders for March,\n\n" + CLEAN,
+    "full_title.csv": "Exported:,2025-01-01\n" + CLEAN,
     "blank_rows.csv": '\norder_id,name\n\n1,Zoë\n,\n  \n2,"a, ""b"""\n\n',
     "trailing.csv": 'order_id,name,,\n1,Zoë,,\n2,"a, ""b"""\n',
     "reordered.csv": 'NAME,Order ID\nZoë,1\n"a, ""b""",2.0\n',
@@ -111,9 +112,9 @@ REFUSED = {
     "alike.csv": ("order_id,Order ID\n1,2\n", '"order_id" (column 1) and "Order ID" (column 2)'),
     "cut.csv.gz": (gzip.compress(CLEAN.encode() * 50)[:-9], "cut off"),
     "picture.csv": (b"\x89PNG\r\n\x1a\n" + bytes(50), "PNG picture"),
-    "latin.csv": ("order_id,name\n1,Zoë\n2,Noël\n".encode("cp1252"), "encoding: windows-1252"),
+    "latin.csv": ("order_id,name\n1,Zoë\n".encode("cp1252"), "encoding: windows-1252"),
     "no_mark.csv": (CLEAN.encode("utf-16-le"), "UTF-16"),
-    "no_header.csv": ("1,a\n", "names none of the contract's fields"),
+    "no_header.csv": ("1,a\n2,b\n", "names none of the contract's fields"),
     "wide.csv": (",".join(f"c{n}" for n in range(2001)), "limit is 2,000"),
     "long.csv": ("order_id,name\n1," + "a" * 17 * 2**20 + "\n2,b\n", "16 MiB"),
     "array.json": ('[{"order_id": 1}]', "JSON Lines"),
@@ -219,6 +220,20 @@ def test_parquet_floats_and_bytes_are_not_changed_by_their_neighbours(box):
     )
     assert box.build().silver("f") == [(-(2**62) - 1024, None), (2**60, "hello")]
     assert box.faults("f") == [("a.parquet", 2, "type", "text")]
+
+
+def test_parquet_values_that_have_no_text_do_not_pass_as_text(box):
+    box.contract(
+        "f", [column("span", "varchar"), column("day", "varchar"), column("at", "varchar")]
+    )
+    file = box.deliver("f", "a.parquet", "")
+    values = "interval 3 day as span, date 'infinity' as day, timestamptz 'infinity' as at"
+    box.connection.execute(f"copy (select {values}) to '{file}'")
+    assert [fault[2:] for fault in box.build().faults("f")] == [
+        ("type", "at"),
+        ("type", "day"),
+        ("type", "span"),
+    ]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -30,8 +30,11 @@ MARTS = {
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    shop = DbtSandbox.create(tmp_path_factory.mktemp("built") / "shop")
-    shop.output = shop.build()
+    """Moved after its build, so that no later one can lean on the folder it was made in."""
+    made = DbtSandbox.create(tmp_path_factory.mktemp("built") / "made")
+    output = made.build()
+    shop = DbtSandbox(made.root.rename(made.root.with_name("shop")))
+    shop.output = output
     return shop
 
 
@@ -149,6 +152,7 @@ def test_customers_are_pseudonymised_with_the_key_from_the_environment(built, sh
         value for rows in built.marts().values() for row in rows for value in row
     }
 
+    shop.env["DBT_LOG_LEVEL_FILE"] = "debug"
     key = shop.env["ASSAY_HASH_KEY"] = "it's a secret " * 9
     assert "Warning" not in shop.build(
         "-s", "dim_customers", "assay_hash_key_is_set_not_the_demo_key"
@@ -167,6 +171,7 @@ def test_building_again_in_part_or_in_full_loses_nothing(built, shop):
     marts, ledger = built.marts(), built.rows("from audit.ledger")
     assert "Nothing new to land" in shop.build()
     assert shop.marts() == marts
+    assert shop.dbt("source", "freshness").output.count(" PASS freshness") == 5
 
     published = shop.project.gold_database.stat().st_ino
     waiting = shop.deliver("orders", "later.csv", "order_id\n1\n")
@@ -239,10 +244,9 @@ for step in (input, str):
 """
 
 
-def test_freshness_and_docs_work_and_land_nothing(shop):
+def test_docs_are_generated_with_exposures_and_land_nothing(shop):
     shop.deliver("orders", "later.csv", "order_id\n1\n")
     log = sorted((shop.project.bronze / "log").iterdir())
-    assert shop.dbt("source", "freshness").output.count(" PASS freshness") == 5
     assert shop.dbt("docs", "generate").code == 0
     assert sorted((shop.project.bronze / "log").iterdir()) == log
 

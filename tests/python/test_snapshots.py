@@ -1,5 +1,6 @@
 """Feeds that deliver the whole table each time."""
 
+import itertools
 import shutil
 import time
 
@@ -77,6 +78,9 @@ def test_a_bad_row_keeps_the_last_good_version_and_its_key_alive(box):
 def test_a_snapshot_with_an_unreadable_key_deletes_nothing(box):
     assert snapshots(box, "1,a 2,a", "x,a 2,b", "x,a 2,c").silver("f") == [(1, "a"), (2, "c")]
     assert box.reason("3.csv").startswith("deletes nothing")
+    assert [line for line in box.said if "deletes nothing" in line] == [
+        f"f: 3.csv {box.reason('3.csv')}."
+    ]
     assert snapshots(box, "2,c", start=4).silver("f") == [(2, "c")]
 
 
@@ -139,6 +143,16 @@ def test_the_same_snapshot_written_again_is_logged_as_a_repeat_but_a_copied_proj
     copied = QuickSandbox(shutil.copytree(box.root, copy, copy_function=shutil.copyfile))
     assert copied.build().build().statuses("f") == box.statuses("f")
     assert box.decide("withdraw", "f", "2.csv").build().silver("f") == [(1, "a")]
+
+
+def test_a_column_made_from_the_file_name_follows_the_file(box):
+    year = column("year", "integer", expression="left(_delivery, 4)")
+    box.contract("f", [*COLUMNS, year], key=["id"], delivery="snapshot")
+    box.contract("g", [*COLUMNS, year], key=["id", "year"])
+    for feed, name in itertools.product("fg", ["2024.csv", "2025.csv"]):
+        box.deliver(feed, name, "id,v\n1,a\n")
+    assert box.build().silver("f", "year") == [(2025,)]
+    assert box.silver("g", "year") == [(2024,), (2025,)]
 
 
 def test_a_keyless_snapshot_keeps_identical_rows(box):

@@ -28,8 +28,8 @@
     {% endfor %}
     {% for name, condition in version.checks.items() %}
       {% set sql -%}
-        select case when typeof(verdict) <> 'BOOLEAN' then error('it gives ' || typeof(verdict) || ', not true or false') end
-        from (select try({{ assay.embedded(condition) }}) as verdict from (select {{ record | join(', ') }}))
+        {{ assay.probe_on(record, condition) }}
+        select result, case when typeof(result) <> 'BOOLEAN' then error('it gives ' || typeof(result) || ', not true or false') end from probed
       {%- endset %}
       {% do probes.append({'at': at + ['checks', name], 'sql': sql}) %}
     {% endfor %}
@@ -52,7 +52,7 @@
       {% for input in column.inputs %}
         {% do record.append('cast(null as varchar) as ' ~ assay.identifier(input)) %}
       {% endfor %}
-      {% do probes.append([key, 'select try(' ~ assay.embedded(value) ~ ') from (select ' ~ record | join(', ') ~ ')']) %}
+      {% do probes.append([key, assay.probe_on(record, value) ~ ' select result from probed']) %}
     {% elif key == 'enum' or (key.endswith(('minimum', 'maximum')) and 'scale' not in type) %}
       {% do probes.append([key, 'select ' ~ assay.typed_literals(value if key == 'enum' else [value], type)]) %}
     {% endif %}
@@ -61,5 +61,11 @@
 {% endmacro %}
 
 {% macro arrival_columns() -%}
-  '' as _delivery, cast(1 as bigint) as _line, cast(null as timestamptz) as _ingested_at
+  cast(null as varchar) as _delivery, cast(null as bigint) as _line, cast(null as timestamptz) as _ingested_at
+{%- endmacro %}
+
+{#- Runs some SQL inside try(), as staging does, which refuses subqueries; and outside, where a bad pattern shows. -#}
+{% macro probe_on(record, sql) -%}
+  select try({{ assay.embedded(sql) }}) from (select {{ record | join(', ') }});
+  with probed as (select {{ assay.embedded(sql) }} as result from (select {{ record | join(', ') }}))
 {%- endmacro %}

@@ -48,7 +48,7 @@
     'percent': [is_number and 0 <= value <= 100, 'a number from 0 to 100'],
     'positive': [is_number and 0 < value < 1e308, 'a number above 0'],
     'choice': [value in spec.get('of', []), 'one of "' ~ spec.get('of', []) | join('", "') ~ '"'],
-    'character': [value is string and match('[\t -!#-~]', value), 'one ASCII character other than a quote, such as ";" or "\\t"'],
+    'character': [value is string and match('[\t -!#-~]', value), 'one ASCII character other than a quote, such as ";", or for a tab "\\t" in double quotes'],
     'version': [match('(0|[1-9][0-9]*)([.](0|[1-9][0-9]*)){2}', text), 'three numbers in quotes, such as "1.0.0"'],
     'day': [match('[0-9]{4}-[0-9]{2}-[0-9]{2}', value | string), 'a date, such as 2030-06-30'],
     'email': [match('[^@\\s]+@[^@\\s]+', text), 'an e-mail address'],

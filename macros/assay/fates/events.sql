@@ -25,7 +25,7 @@ events as not materialized (
         {{ assay.identifiers(contract.columns | map(attribute='name') | list, 'records') }}, {{ assay.record_columns() }},
         standings.status as _status,
         standings.verdict_reason as _hold,
-        {{ '_order' if is_cdc else latest_by or 'cast(null as integer)' }} as _order,
+        {{ assay.position_of_event(contract) | indent(8) if is_cdc else latest_by or 'cast(null as integer)' }} as _order,
         {{ '_valid_from' if is_cdc else latest_by or '_ingested_at' }} as _valid_from,
         {{ '_is_deleted' if is_cdc else 'false' }} as _is_deleted,
         standings.is_replaced as _is_replaced,

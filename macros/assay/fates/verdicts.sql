@@ -36,7 +36,8 @@ screened as (
                 then faults.rows_invalid || ' invalid records of ' || rows_delivered || ' is above max_invalid_percent {{ contract.max_invalid_percent }}' end,
             {%- endif %}
             {%- if not contract.key and not is_snapshot and not contract.resent %}
-            case when is_rewrite then 'the file was rewritten and the feed has no key; say what that means with `resent: replace` or `resent: append`' end,
+            case when count(*) filter (decision is distinct from 'withdraw') over (partition by path order by file_sequence range between unbounded preceding and 1 preceding) > 0
+                then 'the file was rewritten and the feed has no key; say what that means with `resent: replace` or `resent: append`' end,
             {%- endif %}
             null
         ), '') as objection

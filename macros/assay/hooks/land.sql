@@ -32,7 +32,10 @@
 
 {# What Python needs to know of a contract. It never judges a record. #}
 {% macro landing_settings(contract) %}
-  {% set references = {} %}
+  {% set references, from_name = {}, [] %}
+  {% for column in contract.versions | map(attribute='columns') | sum(start=[]) %}
+    {% if '_delivery' in assay.sql_code(column.rules.get('expression', '')) | lower %}{% do from_name.append(column.name) %}{% endif %}
+  {% endfor %}
   {% for reference in assay.references_of(contract) %}
     {% do references.update({reference.column.name: [reference.parent, reference.parent_column]}) %}
   {% endfor %}
@@ -43,6 +46,8 @@
     'delivery': contract.delivery,
     'ordered_names': contract.ordered_names,
     'has_key': contract.key != [],
+    'name_is_data': from_name != [],
+    'name_is_in_key': from_name | select('in', contract.key) | list != [],
     'has_latest_by': contract.latest_by is not none,
     'encoding': contract.format.get('encoding'),
     'delimiter': contract.format.get('delimiter'),

@@ -35,6 +35,7 @@ documents as (
         _sequence, _line, _delivery, _ingested_at,
         case
             when _fault is not null or is_tombstone then _fault
+            when op = 't' then 'the event truncates the table, which Assay does not apply; send a delete for each row'
             when op is null or op not in ('c', 'r', 'u', 'd') then 'the record is not a change event with "op" c, r, u or d'
             when json_type(event, '/' || side) is distinct from 'OBJECT' then 'the change event has no row in "' || side || '"'
             when list_count(place) = 0 then 'the change event has no source position, such as source.lsn, to order it by'
@@ -57,4 +58,20 @@ documents as (
         list_filter(schemas, lambda _schema: _schema.field = side)[1].fields as ":schema"
     from changes
 )
+{%- endmacro %}
+
+{#-
+  The `_order` of an event among those of its key. One with a time and no position, as in an
+  incremental snapshot, takes the highest position that its key had reached by then.
+-#}
+{% macro position_of_event(contract) -%}
+{%- set position = 'left(_order, -16)' -%}
+case
+    when trim({{ position }}, '0/') <> '' then _order
+    else coalesce(
+        max({{ position }}) filter (standings.status = 'accepted' and _violations is null)
+            over (partition by {{ assay.identifiers(contract.key, 'records') }} order by right(_order, 16)),
+        {{ position }}
+    ) || right(_order, 16)
+end
 {%- endmacro %}

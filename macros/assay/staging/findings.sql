@@ -55,8 +55,9 @@
   {% endfor %}
   {% set otherwise = ' and (%s) is not true' % (causes | map(attribute=1) | join(' or ')) if causes else '' %}
   {% set mistyped = assay.finding('type', name, value.given, is_unconverted ~ otherwise, '') %}
-  {% set message = "%s || case when %s not in ('cell', 'native') then ', and this is a JSON ' || %s else '' end" % (
-    assay.literal('must be ' ~ assay.type_message(column.type, contract.format)), value.kind, value.kind
+  {% set decoded = ', once decoded as ' ~ column.rules.encoding if 'encoding' in column.rules else '' %}
+  {% set message = "%s || case when %s not in ('cell', 'native') then '; it was sent as type ' || %s else '' end" % (
+    assay.literal('must be ' ~ assay.type_message(column.type, contract.format) ~ decoded), value.source, value.source
   ) %}
   {% do findings.append(dict(mistyped, violation=assay.violation("'type'", assay.literal(name), value.given, message))) %}
 

@@ -5,7 +5,7 @@
 -#}
 {% macro choose_version(contract) -%}
 case
-  {%- set folder = "'(?:^|/)v([0-9]{1,9})/'" %}
+  {%- set folder = "'(?:^|/)[vV]([0-9]{1,9})/'" %}
   when regexp_matches(_delivery, {{ folder }}) then cast(regexp_extract(_delivery, {{ folder }}, 1) as integer)
   {%- for version in contract.versions[:-1] %}
   {%- set older = contract.versions[loop.index:] %}

@@ -51,7 +51,6 @@ class Delivery(Frozen):
     """What is stored: all records, those added to a known file, or a snapshot's changed rows."""
     file_sequence: int
     """The delivery that brought the start of this file. Its own sequence, unless a tail."""
-    is_rewrite: bool = False
     rows_in_file: int = 0
     malformed_in_file: int = 0
     rows_delivered: int = 0

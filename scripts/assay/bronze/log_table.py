@@ -17,7 +17,7 @@ _SCHEMA = pa.schema(
     | dict.fromkeys(["checksum", "how_read", "decision", "decision_reason"], pa.string())
     | dict.fromkeys(["rows_in_file", "rows_delivered", "rows_landed", "rows_malformed"], pa.int64())
     | dict.fromkeys(["size_bytes", "name_rank"], pa.int64())
-    | dict.fromkeys(["is_rewrite", "has_successor", "was_accepted"], pa.bool_())
+    | dict.fromkeys(["has_successor", "was_accepted"], pa.bool_())
     | {"ingested_at": _MOMENT, "decided_at": _MOMENT, "decided_by": pa.string()}
 )
 

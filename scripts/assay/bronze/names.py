@@ -2,7 +2,7 @@
 
 import re
 
-_VERSION_FOLDER = re.compile(r"(?:^|(?<=/))v([0-9]{1,9})/")
+_VERSION_FOLDER = re.compile(r"(?:^|(?<=/))[vV]([0-9]{1,9})/")
 
 
 def version_folder(name: str) -> int | None:

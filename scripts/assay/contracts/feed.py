@@ -22,6 +22,9 @@ class Feed(Frozen):
     delivery: Literal["changes", "snapshot", "cdc"]
     ordered_names: bool
     has_key: bool
+    name_is_data: bool
+    """Whether an expression makes a column from the file's name."""
+    name_is_in_key: bool
     has_latest_by: bool
     encoding: str | None
     delimiter: str | None

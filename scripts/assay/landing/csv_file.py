@@ -17,10 +17,11 @@ from assay.landing.text import Lines, count_line_ends, end_of_last_line, shown
 
 def read_csv(lines: Lines, feed: Feed, usual_delimiter: str) -> Reading:
     layout = read_layout(lines, feed, usual_delimiter)
-    if layout.header_line and not layout.count_known and not lines.peek(1024).strip():
+    is_stranger = layout.header_line and feed.fields and not layout.count_known
+    if is_stranger and (len(feed.fields) > 1 or not lines.peek(1024).strip()):
         raise Refused(
-            f"line {layout.header_line} is the only one, and names none of the contract's fields; "
-            "add a header, or set `format: {header: false}`"
+            f"line {layout.header_line} names none of the contract's fields; give the producer's "
+            "names in `from`, or if there is no header set `format: {header: false}`"
         )
     how = {"delimiter": layout.dialect.delimiter, "header_line": layout.header_line}
     return Reading(

@@ -14,6 +14,7 @@ from assay.landing.text import NOT_TEXT, Lines
 _DELIMITERS = ",;\t|"
 _SAMPLE_BYTES = 2**18
 _MOST_TITLE_ROWS = 30
+_MOST_FULL_TITLES = 5
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -!#-~])"?[,;\t]*(?:\r\n|\n|\r)', re.IGNORECASE)
 
 
@@ -60,7 +61,8 @@ def read_layout(lines: Lines, feed: Feed, usual_delimiter: str) -> Layout:
 
 
 def _header(sample: bytes, option: Dialect, feed: Feed) -> tuple[int, Record, Dialect, bool] | None:
-    """The row that names most fields. A row that is as full as that one is no title above it."""
+    """The row that names most fields. Rows above it are titles if they are less full than it,
+    or if they are few and name no field while it names nothing else."""
     wanted = {headers.fold(field.name) for field in feed.fields.values()}
     rows = (record for record in option.records(sample, is_final=True) if not record.is_blank)
     best = None
@@ -68,7 +70,10 @@ def _header(sample: bytes, option: Dialect, feed: Feed) -> tuple[int, Record, Di
     for position, record in enumerate(islice(rows, _MOST_TITLE_ROWS)):
         filled = [cell for cell in record.cells if cell.strip()]
         count_known = len(wanted & set(map(headers.fold, filled)))
-        if best is None or (count_known > best[0] and len(filled) > fullest):
+        is_certain = (
+            best and not best[0] and count_known == len(filled) and position <= _MOST_FULL_TITLES
+        )
+        if best is None or (count_known > best[0] and (len(filled) > fullest or is_certain)):
             best = (count_known, record, option, position > 0)
         if 2 * best[0] > len(wanted) or 0 < count_known == len(filled):
             break

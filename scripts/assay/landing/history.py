@@ -56,7 +56,7 @@ class History:
         twins = [
             twin
             for twin in self._landed_by_checksum.get(checksum, [])
-            if version_folder(twin.name) == version_folder(arrival.name)
+            if self._reads_alike(twin, arrival)
         ]
         by_arrival = feed.delivery == "changes" and feed.has_key and not feed.has_latest_by
         if by_arrival or feed.delivery == "snapshot":
@@ -67,7 +67,7 @@ class History:
         return next((twin for twin in twins if twin.path != arrival.path), None)
 
     def _may_be_late(self, snapshot: Delivery) -> bool:
-        """If it is held for its name, the same bytes under another name deserve their own verdict."""
+        """If it is held for its name, its bytes under another name need their own verdict."""
         if self._feed.delivery != "snapshot" or not self._feed.ordered_names:
             return False
         if (
@@ -88,11 +88,17 @@ class History:
         return last if _extends(arrival.file, last) else None
 
     def snapshot_base(self, arrival: Arrival) -> int | None:
-        """Where the rows to compare a snapshot with start. None if it is to be stored whole,
-        as the first of a contract version is: its rows are judged by other rules."""
+        """Where the rows to compare a snapshot with start. None if it is to be stored whole."""
         last = self.last_landed
-        is_comparable = last and version_folder(last.name) == version_folder(arrival.name)
-        return self.last_whole if is_comparable else None
+        return self.last_whole if last and self._reads_alike(last, arrival) else None
+
+    def _reads_alike(self, earlier: Delivery, arrival: Arrival) -> bool:
+        """Whether the same text in both would be the same record."""
+        feed = self._feed
+        is_named = feed.name_is_in_key or (feed.name_is_data and feed.delivery == "snapshot")
+        if is_named:
+            return earlier.name == arrival.name
+        return version_folder(earlier.name) == version_folder(arrival.name)
 
 
 def _extends(path: Path, earlier: Delivery) -> bool:

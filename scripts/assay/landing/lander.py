@@ -160,13 +160,10 @@ class Lander:
 
             count_landed = self._store(tables(), reading, entry.sequence, since)
 
-        last_read = self.history.last_read.get(arrival.path)
-        is_rewrite = last_read is not None and last_read.checksum != entry.checksum
         return {
             "how_read": reading.how,
             "extent": "tail" if base else "whole" if since is None else "difference",
             "file_sequence": base.file_sequence if base else entry.sequence,
-            "is_rewrite": base.is_rewrite if base else is_rewrite,
             "rows_in_file": tally.rows + (base.rows_in_file if base else 0),
             "malformed_in_file": tally.malformed + (base.malformed_in_file if base else 0),
             "rows_delivered": tally.rows,

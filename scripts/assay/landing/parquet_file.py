@@ -103,11 +103,11 @@ def _spelled(values: pa.Array) -> pa.Array:
         return _float(values)
     if types.is_duration(kind):
         return _join('"', values.cast(_TEXT), f' {kind.unit}"')
-    if types.is_timestamp(kind):
-        # In UTC, with an offset if the column has a time zone, and no zeros after the last digit.
-        texts = values.cast(pa.timestamp(kind.unit)).cast(_TEXT)
-        texts = pc.replace_substring_regex(texts, r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1")
-        return _join('"', pc.replace_substring(texts, " ", "T"), 'Z"' if kind.tz else '"')
+    if types.is_temporal(kind):
+        return _moment(values)
+    if types.is_fixed_size_binary(kind):
+        # Such as an interval, whose bytes may happen to be valid text.
+        return pa.array(map(_base64, values.to_pylist()), _TEXT)
     if types.is_integer(kind) or types.is_decimal(kind) or types.is_boolean(kind):
         return values.cast(_TEXT)
     try:
@@ -134,7 +134,21 @@ def _binary(value: bytes | None) -> str:
     try:
         return json.dumps(None if value is None else value.decode(), ensure_ascii=False)
     except UnicodeDecodeError:
-        return json.dumps({"base64": base64.b64encode(value or b"").decode()})
+        return _base64(value)
+
+
+def _base64(value: bytes | None) -> str:
+    return json.dumps({"base64": base64.b64encode(value or b"").decode()})
+
+
+def _moment(values: pa.Array) -> pa.Array:
+    """In ISO 8601, and in UTC if it has a zone. One that has no such spelling becomes an object."""
+    has_zone = bool(getattr(values.type, "tz", None))
+    texts = (values.cast(pa.timestamp(values.type.unit)) if has_zone else values).cast(_TEXT)
+    short = pc.replace_substring_regex(texts, r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1")
+    spelled = _join('"', pc.replace_substring(short, " ", "T"), 'Z"' if has_zone else '"')
+    count = values.view(pa.int32() if values.type.bit_width == 32 else pa.int64()).cast(_TEXT)
+    return pc.if_else(pc.starts_with(texts, "<"), _join('{"out_of_range":', count, "}"), spelled)
 
 
 def _extension(values: pa.ExtensionArray) -> pa.Array:

@@ -28,6 +28,9 @@ _SIGNATURES = {
     b"PAR1\x15": "Parquet",
 }
 
+# Bad bytes that point to damage and not to Windows-1252, where they are unused or very rare.
+_DAMAGE = b"\x81\x8d\x8f\x90\x9d\xfe\xff".decode("ascii", "surrogateescape")
+
 # An undecodable byte becomes one that is not UTF-8 either, and so spoils only its own record.
 codecs.register_error("assay", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
 
@@ -131,7 +134,8 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
 
 
 def _mostly_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Passes UTF-8 with the odd bad byte, and refuses at its end a file in another encoding."""
+    """Passes UTF-8 with the odd bad byte. Refuses, at its end, a file in which bytes that look
+    like another encoding outnumber the characters that show it to be UTF-8."""
     decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
     count_good = count_bad = 0
     for chunk in chunks:
@@ -140,9 +144,9 @@ def _mostly_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
             count_ascii = len(text.encode("ascii", "ignore"))
             count_valid = len(text.encode("utf-8", "ignore").decode())
             count_good += count_valid - count_ascii
-            count_bad += len(text) - count_valid
+            count_bad += len(text) - count_valid - sum(map(text.count, _DAMAGE))
         yield chunk
-    if count_bad > max(count_good, 1):
+    if count_bad > count_good:
         raise Refused(
             "the file is not UTF-8; name its encoding in the contract, such as "
             "`format: {encoding: windows-1252}`, and the next build reads it again"

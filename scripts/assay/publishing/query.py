@@ -17,6 +17,7 @@ from assay.wording import counted, printable
 Format = Literal["table", "csv", "json"]
 
 _MOST_TABLE_ROWS = 1000
+_NOT_JSON = {None: "null"} | {name: f'"{name}"' for name in ("NaN", "Infinity", "-Infinity")}
 _READING = {duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN}
 
 
@@ -105,5 +106,7 @@ def _print_json(result: duckdb.DuckDBPyRelation, out: TextIO) -> None:
     values = _each_column(result, "to_json({})")
     keys = [json.dumps(name) for name in result.columns]
     for row in _texts(values):
-        members = (f"{key}: {value or 'null'}" for key, value in zip(keys, row, strict=True))
+        members = (
+            f"{key}: {_NOT_JSON.get(value, value)}" for key, value in zip(keys, row, strict=True)
+        )
         print(f"{{{', '.join(members)}}}", file=out)

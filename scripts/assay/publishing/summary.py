@@ -30,6 +30,13 @@ def feed_lines(connection: DuckDBPyConnection) -> Iterator[str]:
 
 
 def delivery_lines(connection: DuckDBPyConnection) -> Iterator[str]:
+    newest = connection.execute(
+        "select feed, delivery, reason from audit.deliveries where status = 'accepted' "
+        "qualify sequence = max(sequence) over (partition by feed) and decision is null "
+        "and reason is not null order by feed"
+    ).fetchall()
+    yield from (f"{feed}: {delivery} {remark}." for feed, delivery, remark in newest)
+
     waiting = connection.execute(
         "select feed, delivery, status, reason from audit.deliveries where needs_action "
         "order by sequence desc"

@@ -1,7 +1,7 @@
 """The semantics of a feed in plain Python, one delivery at a time, to compare the SQL with.
 
 A row is (id, v, t): a key, a value and a version number. Any of them may be the text "x", which is
-not an integer, and t may be empty. In a cdc feed, t is the source position and a v of None is a delete.
+not an integer, and t may be empty. In a cdc feed, t is the position, and a v of None is a delete.
 """
 
 from collections import Counter
@@ -27,7 +27,6 @@ class Delivery:
     is_repeat: bool = False
     start: "Delivery" = None
     """The delivery that brought the start of this file."""
-    is_rewrite: bool = False
     records: list = field(default_factory=list)
     """The records that it delivered. A snapshot shares its unchanged ones with the one before."""
     decision: str = None
@@ -69,17 +68,13 @@ class Feed:
         if known and known[0].rows == rows:
             return
         new = Delivery(len(self.deliveries), name, list(rows), self._is_repeat(name, rows, known))
-        new.start, new.is_rewrite, skipped = new, bool(known), 0
+        new.start, skipped = new, 0
         before = self.landed[-1].records[:] if self.is_snapshot and self.landed else []
         self.deliveries.append(new)
         if new.is_repeat:
             return
         if known and not self.is_snapshot and rows[: len(known[0].rows)] == known[0].rows:
-            new.start, new.is_rewrite, skipped = (
-                known[0].start,
-                known[0].is_rewrite,
-                len(known[0].rows),
-            )
+            new.start, skipped = known[0].start, len(known[0].rows)
         before.sort(key=lambda record: record.place)
         for line, row in list(enumerate(rows, 1 if self.mode == "cdc" else 2))[skipped:]:
             same = next((record for record in before if record.row == row), None)
@@ -126,12 +121,18 @@ class Feed:
             return max(len(other.rows) for other in self.landed if other.start is of.start)
 
         invalid = sum(bool(self.own_faults(record.row)) for record in delivery.records)
+        is_rewrite = any(
+            other.name == delivery.name
+            and other.start.number < delivery.start.number
+            and other.decision != "withdraw"
+            for other in self.landed
+        )
         drop = self.rules.get("max_drop_percent", 50 if self.is_snapshot else 100)
         return (
             size(delivery) < self.rules.get("min_rows", 0)
             or 100 * invalid > self.rules.get("max_invalid_percent", 100) * len(delivery.records)
             or (baseline and 100 * (size(baseline) - size(delivery)) > drop * size(baseline))
-            or (self.mode == "keyless" and delivery.is_rewrite and "resent" not in self.rules)
+            or (self.mode == "keyless" and is_rewrite and "resent" not in self.rules)
         )
 
     def build(self, parents=None):

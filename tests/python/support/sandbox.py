@@ -15,6 +15,7 @@ from click.testing import CliRunner
 
 from assay import cli
 from assay.project import Project
+from support.forked import run_dbt
 
 REPOSITORY = Path(__file__).resolve().parents[3]
 SHARED = REPOSITORY.parent / "shared"
@@ -100,9 +101,9 @@ class DbtSandbox(Sandbox):
 
     def start(self, *arguments, folder=None, **options):
         return subprocess.Popen(
-            [BIN / "dbt", "--no-use-colors", *arguments],
+            [BIN / "dbt", *arguments],
             cwd=folder or self.root,
-            env=os.environ | self.env,
+            env=self._environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -110,10 +111,18 @@ class DbtSandbox(Sandbox):
         )
 
     def dbt(self, *arguments, **options):
-        process = self.start(*arguments, **options)
-        output = process.communicate()[0]
+        """With no `options` for the process, it is spared the seconds that importing dbt takes."""
+        if options:
+            process = self.start(*arguments, **options)
+            output, code = process.communicate()[0], process.returncode
+        else:
+            code, output = run_dbt(arguments, self.root, self._environment)
         assert "Traceback" not in output, output
-        return Result(process.returncode, output)
+        return Result(code, output)
+
+    @property
+    def _environment(self):
+        return os.environ | {"DBT_USE_COLORS": "false", "DBT_LOG_LEVEL_FILE": "none"} | self.env
 
     def build(self, *arguments):
         result = self.dbt("build", *arguments)

@@ -1,0 +1,12 @@
+{# dbt uses these two in a project of Assay's own, and ignores them when Assay is an installed package. #}
+
+{# The layers are schemas with plain names. #}
+{% macro generate_schema_name(custom_schema_name, node) -%}
+  {{ (custom_schema_name or target.schema) | trim }}
+{%- endmacro %}
+
+{# dbt's parse cache remembers a seed's folder, so a moved or copied project would load the old one's seeds. #}
+{% macro load_csv_rows(model, agate_table) %}
+  {% set here = dict(model, root_path='', original_file_path=agate_table.original_abspath) %}
+  {% do return(adapter.dispatch('load_csv_rows', 'dbt')(here, agate_table)) %}
+{% endmacro %}

@@ -1,0 +1,32 @@
+"""Runs dbt's command line in a new process that starts with dbt already imported."""
+
+import multiprocessing
+import os
+import tempfile
+import time
+from pathlib import Path
+
+_CONTEXT = multiprocessing.get_context("forkserver")
+_CONTEXT.set_forkserver_preload(["dbt.cli.main", "dbt.adapters.duckdb", "assay.plugin"])
+
+
+def run_dbt(arguments, folder, env):
+    """Returns the exit code and everything printed."""
+    with tempfile.NamedTemporaryFile() as output:
+        process = _CONTEXT.Process(target=_main, args=(arguments, folder, env, output.name))
+        process.start()
+        process.join()
+        return process.exitcode, Path(output.name).read_text()
+
+
+def _main(arguments, folder, env, output):
+    from dbt.cli.main import cli
+
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(env)
+    time.tzset()
+    descriptor = os.open(output, os.O_WRONLY | os.O_APPEND)
+    for stream in (1, 2):
+        os.dup2(descriptor, stream)
+    cli(list(arguments), prog_name="dbt")
