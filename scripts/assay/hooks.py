@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from assay.bronze import headers
@@ -66,7 +67,10 @@ def end_build(connection: DuckDBPyConnection, project: Project, run: Run, say: S
         kept = " Published gold is as it was." if project.gold_database.exists() else ""
         say(f"Gold was not published: {reason}.{kept}")
         return
-    publish_gold(connection, project, run.marts)
+    try:
+        publish_gold(connection, project, run.marts)
+    except (OSError, duckdb.Error) as error:
+        raise AssayError(f"Could not publish gold: {error}. Mend that and build again.") from None
     places = f"{project.shown(project.gold_database)} and {project.shown(project.gold_parquet)}/"
     say(f"Published {counted(len(run.marts), 'mart')} to {places}.")
 
