@@ -1,0 +1,1 @@
+"""The comparison engine: where one description of data admits what another does not."""

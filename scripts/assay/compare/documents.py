@@ -1,0 +1,55 @@
+"""JSON and YAML with exact numbers."""
+
+import json
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from assay.errors import AssayError
+
+
+def read_document(file: Path) -> Any:
+    try:
+        content = file.read_bytes()
+        if file.suffix.lower() in {".yml", ".yaml"}:
+            return exact(yaml.safe_load(content))
+        return json.loads(content, parse_float=Decimal, parse_constant=_refuse)
+    except json.JSONDecodeError as error:
+        raise AssayError(f"{file}:{error.lineno}: not valid JSON: {error.msg}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise AssayError(f"{file}:{line}: not valid YAML: {error.problem}.") from None
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
+        raise AssayError(f"{file} cannot be read as JSON or YAML: {error}.") from None
+
+
+def exact(value: Any) -> Any:
+    """Data from YAML as JSON would give it: decimals for floats, and text for dates and keys."""
+    if isinstance(value, dict):
+        return {str(key): exact(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(exact, value))
+    if isinstance(value, float):
+        return Decimal(repr(value)) if abs(value) < float("inf") else _refuse(repr(value))
+    return value if value is None or isinstance(value, int | str) else str(value)
+
+
+def as_json(value: Any) -> str:
+    """One line, with every digit of a decimal, and dates in ISO 8601."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{as_json(k)}: {as_json(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(as_json, value)) + "]"
+    if isinstance(value, Decimal):
+        return f"{value:f}" if abs(value.adjusted()) < 40 else str(value)
+    return json.dumps(value, ensure_ascii=False, default=_as_text)
+
+
+def _as_text(value: Any) -> str:
+    return str(value.isoformat() if hasattr(value, "isoformat") else value)
+
+
+def _refuse(text: str) -> Any:
+    raise ValueError(f"{text} is not a number")
