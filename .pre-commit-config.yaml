@@ -24,3 +24,9 @@ repos:
         language: system
         files: ^(models|tests)/.*\.sql$
         require_serial: true
+      - id: assay
+        name: assay check
+        entry: .venv/bin/assay check --against HEAD
+        language: system
+        files: ^(models|seeds)/|^tests/(assay|gold)/|^(dbt_project|waivers)\.yml$
+        pass_filenames: false

@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := .tools/bin/uv
 READY := .venv/.ready
 
-.PHONY: build test test-long lint ruff mypy sqlfluff hooks sample
+.PHONY: build test test-long lint ruff mypy sqlfluff docs hooks sample
 
 build: $(READY)
 	$(BIN)/dbt build
@@ -27,6 +27,9 @@ mypy: $(READY)
 
 sqlfluff: $(READY)
 	$(BIN)/sqlfluff lint models tests
+
+docs: $(READY)
+	$(BIN)/python -m assay.gate.catalogue > docs/rules.md
 
 hooks: $(READY)
 	$(BIN)/pre-commit install

@@ -11,6 +11,8 @@ _FRAME = [
     "dbt_project.yml",
     "profiles.yml",
     ".dbtignore",
+    ".github/CODEOWNERS",
+    "waivers.yml",
     "macros/**/*",
     "models/audit/*",
     "models/gold/data_health.*",
@@ -34,6 +36,8 @@ def init_project(folder: Path, is_empty: bool) -> None:
         Path("README.md"): starter / "README.md",
         Path(".gitignore"): starter / "gitignore",
         Path(".gitattributes"): starter / "gitattributes",
+        Path(".github/workflows/assay.yml"): starter / "workflow.yml",
+        Path(".pre-commit-config.yaml"): starter / "pre-commit-config.yaml",
     }
     for path, source in files.items():
         target = folder / path

@@ -43,6 +43,10 @@ def test_the_figures_are_exact_and_follow_edits_to_the_contract(empty):
     empty.build()
     assert figures(empty) == WITHOUT_MINIMUM
 
+    empty.write(CONTRACT, contract)
+    backtest = empty.assay("check", "--backtest").output
+    assert "1,061 of 541,909 stored records are accepted and would be quarantined" in backtest
+
     # Back to the first rules, as the guide words them, and on to the guide's mart.
     guide = (REPOSITORY / "docs/your-own-feed.md").read_text()
     files = re.findall(r"`(models/\S+)`:\n\n```\w+\n(.*?)```", guide, re.DOTALL)

@@ -2,9 +2,9 @@
   The only macros that read contracts from dbt's graph. A "table" is a contract as written:
   {feed, source, schema, identifier, file, meta, columns}.
 #}
-{% macro contract_tables() %}
+{% macro contract_tables(sources=none) %}
   {% set tables = [] %}
-  {% for node in graph.sources.values() | sort(attribute='name') %}
+  {% for node in (graph.sources if sources is none else sources).values() | sort(attribute='name') %}
     {% if node.schema == 'bronze' or 'contract' in node.config.meta %}
       {% do tables.append({
         'feed': node.name,

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 import yaml
@@ -11,25 +11,36 @@ import yaml
 from assay.contracts import yaml_files
 from assay.contracts.feed import Feed, Place, Probe, Problem
 from assay.contracts.macros import bundled_macros
-from assay.contracts.yaml_files import WrittenTable, child
+from assay.contracts.yaml_files import child
 from assay.contracts.yaml_mistakes import contract_node, yaml_mistakes
 from assay.errors import AssayError
 from assay.project import Project
 
 
+class Mistake(NamedTuple):
+    file: str
+    line: int
+    text: str
+    feed: str
+
+
 def read_contracts(project: Project) -> list[dict[str, Any]]:
     """The project's normalised contracts, for commands that run outside dbt."""
-    macros = bundled_macros()
     tables = yaml_files.contract_tables(project)
-    review = macros.review_contracts(tables, list(yaml_files.seed_files(project)))
-    contracts: list[dict[str, Any]] = review["contracts"]
-    require_sound_contracts(
+    review = bundled_macros().review_contracts(tables, list(yaml_files.seed_files(project)))
+    _refuse(mistakes_in(project, review))
+    return list(review["contracts"])
+
+
+def mistakes_in(project: Project | None, review: dict[str, Any]) -> list[Mistake]:
+    """`review` is what the macro `review_contracts` gave. A manifest alone has no project."""
+    contracts, macros = review["contracts"], bundled_macros()
+    return _mistakes(
         project,
         feeds_of(contracts),
         [Problem(**problem) for problem in review["problems"]],
         [Probe(**probe) for contract in contracts for probe in macros.contract_probes(contract)],
     )
-    return contracts
 
 
 def feeds_of(contracts: list[dict[str, Any]]) -> list[Feed]:
@@ -39,8 +50,26 @@ def feeds_of(contracts: list[dict[str, Any]]) -> list[Feed]:
 def require_sound_contracts(
     project: Project, feeds: Sequence[Feed], problems: Sequence[Problem], probes: Sequence[Probe]
 ) -> None:
-    """Raise the macros' `problems`, with those that only the engine or the files can show."""
+    _refuse(_mistakes(project, feeds, problems, probes))
+
+
+def _refuse(mistakes: list[Mistake]) -> None:
+    if mistakes:
+        count = "a mistake" if len(mistakes) == 1 else f"{len(mistakes)} mistakes"
+        lines = [f"{mistake.file}:{mistake.line}: {mistake.text}" for mistake in mistakes]
+        raise AssayError("\n".join([f"The contracts have {count}:", *lines]))
+
+
+def _mistakes(
+    project: Project | None,
+    feeds: Sequence[Feed],
+    problems: Sequence[Problem],
+    probes: Sequence[Probe],
+) -> list[Mistake]:
+    """The macros' `problems`, with those that only the engine or the files can show."""
     problems = [*problems, *_failed_probes(probes), *_unknown_encodings(feeds)]
+    if project is None:
+        return [Mistake(problem.file, 1, problem.text, problem.feed) for problem in problems]
     problems += _unknown_seed_columns(project, feeds)
     names = {(feed.file, feed.name) for feed in feeds} | {(p.file, p.feed) for p in problems}
     tables = {
@@ -49,15 +78,16 @@ def require_sound_contracts(
         for table in yaml_files.written_tables(project, project.root / file)
         if (file, table.name) in names
     }
-    found = {(p.file, _line(tables.get((p.file, p.feed)), p.at), p.text) for p in problems} | {
-        (table.file, node.start_mark.line + 1, message)
+    nodes = {name: table.node for name, table in tables.items()}
+    found = {
+        Mistake(p.file, line_in_contract(nodes.get((p.file, p.feed)), p.at), p.text, p.feed)
+        for p in problems
+    } | {
+        Mistake(table.file, node.start_mark.line + 1, message, table.name)
         for table in tables.values()
         for node, message in yaml_mistakes(table)
     }
-    if found:
-        count = "a mistake" if len(found) == 1 else f"{len(found)} mistakes"
-        lines = [f"{file}:{line}: {text}" for file, line, text in sorted(found)]
-        raise AssayError("\n".join([f"The contracts have {count}:", *lines]))
+    return sorted(found)
 
 
 def _problem(place: Place, message: str) -> Problem:
@@ -109,14 +139,15 @@ def _unknown_seed_columns(project: Project, feeds: Sequence[Feed]) -> Iterator[P
                 )
 
 
-def _line(table: WrittenTable | None, at: list[object]) -> int:
+def line_in_contract(table: yaml.Node | None, at: list[object]) -> int:
     """The line of the key at a path, or of the nearest thing around it that is written."""
     if table is None:
         return 1
-    owner, steps = table.node, at
+    owner, steps = table, at
     if at[:1] == ["columns"] and len(at) > 1:
         owner, steps = child(child(owner, "columns"), at[1]) or owner, at[2:]
-    homes = [contract_node(owner), owner, child(child(owner, "config"), "meta")]
+    config = child(owner, "config")
+    homes = [contract_node(owner), owner, config, child(config, "meta")]
     node = next((home for home in homes if steps and child(home, steps[0])), None)
     mark = owner.start_mark
     for step in steps:

@@ -31,11 +31,11 @@ class WrittenTable:
 
 
 def project_settings(project: Project) -> dict[str, Any]:
-    return mapping(_parse(project, project.root / "dbt_project.yml")[0])
+    return mapping(parse_yaml(project, project.root / "dbt_project.yml")[0])
 
 
 def written_tables(project: Project, file: Path) -> Iterator[WrittenTable]:
-    content, root = _parse(project, file)
+    content, root = parse_yaml(project, file)
     sources = _paired(mapping(content).get("sources"), child(root, "sources"))
     for source, source_node in sources:
         for table, node in _paired(source.get("tables"), child(source_node, "tables")):
@@ -83,7 +83,7 @@ def child(node: yaml.Node | None, step: object) -> yaml.Node | None:
     return None
 
 
-def _parse(project: Project, file: Path) -> tuple[object, yaml.Node | None]:
+def parse_yaml(project: Project, file: Path) -> tuple[object, yaml.Node | None]:
     try:
         text = file.read_text("utf-8-sig")
         return yaml.load(text, _Loader), yaml.compose(text, _Loader)

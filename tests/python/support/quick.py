@@ -43,14 +43,7 @@ class QuickSandbox(Sandbox):
         self.judged = {}
 
     def build(self):
-        contracts = {contract["feed"]: contract for contract in read_contracts(self.project)}
-        feeds = feeds_of(list(contracts.values()))
-        self.said = []
-        start = hooks.Start(
-            problems=[], probes=[], stale_models=[], feeds=feeds, selected_feeds=list(contracts)
-        )
-        hooks.start_build(self.connection, self.project, start, self.said.append)
-
+        contracts = self._land()
         MACROS.load_contract = contracts.__getitem__
         _STATE.connection, _STATE.relations = self.connection, {}
         for seed in (self.root / "seeds").glob("*.csv"):
@@ -65,6 +58,25 @@ class QuickSandbox(Sandbox):
         unbalanced = (REPOSITORY / "tests/assay/ledger_adds_up.sql").read_text()
         assert self.rows(unbalanced.replace("{{ ref('audit_ledger') }}", "audit.ledger")) == []
         return self
+
+    def judge(self):
+        """Land and stage only, which is quicker for many feeds: whether each has no bad record."""
+        contracts = self._land()
+        verdicts = {}
+        for feed, contract in contracts.items():
+            judged = MACROS.staging_sql(contract, f'bronze."{feed}"')
+            [(verdicts[feed],)] = self.rows(f"select bool_and(_violations is null) from ({judged})")
+        return verdicts
+
+    def _land(self):
+        contracts = {contract["feed"]: contract for contract in read_contracts(self.project)}
+        feeds = feeds_of(list(contracts.values()))
+        self.said = []
+        start = hooks.Start(
+            problems=[], probes=[], stale_models=[], feeds=feeds, selected_feeds=list(contracts)
+        )
+        hooks.start_build(self.connection, self.project, start, self.said.append)
+        return contracts
 
     def _run(self, name, call):
         _STATE.config = config = {}

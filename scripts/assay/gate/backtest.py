@@ -1,0 +1,186 @@
+"""What the contracts would do to the records in bronze. Nothing in the warehouse is written."""
+
+import contextlib
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from assay import trial
+from assay.bronze.store import Bronze
+from assay.bronze.views import expose_bronze
+from assay.contracts.review import feeds_of
+from assay.contracts.yaml_files import seed_files
+from assay.errors import AssayError
+from assay.gate.findings import Finding, finding
+from assay.gate.places import feed_place
+from assay.gate.state import Contract, State, downstream_of
+from assay.project import Project
+from assay.sql import identifier, literal
+from assay.wording import counted
+
+_COUNT_SAMPLES = 2
+_MOST_SAMPLED_RULES = 5
+
+
+def backtest(
+    project: Project, old: State | None, new: State, scratch: Path, notes: list[str]
+) -> Iterator[Finding]:
+    """Against the old contracts, or with none against the last build."""
+    bronze = _open_bronze(project, scratch)
+    before = old.contracts if old else {}
+    stored = {file.feed for file in bronze.files} & new.contracts.keys()
+    feeds = sorted(_affected(before, new.contracts) & stored & (before.keys() if old else stored))
+    if not feeds:
+        notes.append("Backtest: no feed with stored records has other rules.")
+        return
+    with trial.connect(scratch) as connection:
+        _judge(bronze, new, seed_files(project), feeds, scratch / "after")
+        connection.execute(f'attach {literal(str(scratch / "after/trial.duckdb"))} as ":after"')
+        if old:
+            _judge(bronze, old, seed_files(old.project or project), feeds, scratch / "before")
+            connection.execute(
+                f'attach {literal(str(scratch / "before/trial.duckdb"))} as ":before"'
+            )
+        else:
+            _attach_last_build(connection, project)
+        for feed in feeds:
+            was = f"fates.{identifier(feed)}" if old else f"staging.{identifier('_fates_' + feed)}"
+            try:
+                count = _pair_fates(
+                    connection, f'":before".{was}', f'":after".fates.{identifier(feed)}'
+                )
+            except duckdb.CatalogException:
+                notes.append(f"Backtest: the last build did not judge {feed}.")
+                continue
+            versions = [
+                contract for contract in (before.get(feed), new.contracts[feed]) if contract
+            ]
+            found = list(_findings(connection, new, feed, count, _shown_columns(versions)))
+            yield from found
+            if not found:
+                notes.append(
+                    f"Backtest: each of {counted(count, 'record')} of {feed} keeps its verdict."
+                )
+
+
+def _open_bronze(project: Project, scratch: Path) -> Bronze:
+    if not (project.bronze / "format.json").exists():
+        raise AssayError(
+            f"--backtest needs stored records, and {project.shown(project.bronze)} has none. "
+            "Run `dbt build` first, or point ASSAY_BRONZE at another warehouse."
+        )
+    reader = replace(project, warehouse=scratch, shared_bronze=project.bronze)
+    reader.scratch.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(OSError):
+        shutil.copy(project.scratch / "checksums.json", reader.scratch)
+    return Bronze(reader)
+
+
+def _affected(old: Mapping[str, Contract], new: Mapping[str, Contract]) -> set[str]:
+    found = {feed for feed, contract in new.items() if old.get(feed) != contract}
+    while more := {feed for feed, c in new.items() if trial.parents_of(c) & found} - found:
+        found |= more
+    return found
+
+
+def _judge(
+    bronze: Bronze, state: State, seeds: dict[str, Path], feeds: list[str], folder: Path
+) -> None:
+    needed = set(feeds)
+    while (
+        more := {p for f in needed for p in trial.parents_of(state.contracts[f])}
+        & state.contracts.keys() - needed
+    ):
+        needed |= more
+    contracts = {feed: state.contracts[feed] for feed in needed}
+    folder.mkdir()
+    with trial.connect(folder) as connection:
+        expose_bronze(connection, bronze, feeds_of(list(contracts.values())))
+        trial.decide_fates(connection, contracts, seeds)
+
+
+def _attach_last_build(connection: DuckDBPyConnection, project: Project) -> None:
+    try:
+        connection.execute(
+            f'attach {literal(str(project.build_database))} as ":before" (read_only)'
+        )
+    except duckdb.Error:
+        raise AssayError(
+            f"With no --against, --backtest compares with {project.shown(project.build_database)}, "
+            "which is missing or in use. Add --against HEAD, or run `dbt build` first."
+        ) from None
+
+
+def _pair_fates(connection: DuckDBPyConnection, before: str, after: str) -> int:
+    """Makes `moved`: the records that enter or leave quarantine, with their faults there."""
+    pairs = f"""
+        from {before} as was inner join {after} as now using (_sequence, _line)
+        where was._fate <> 'withdrawn' and now._fate <> 'withdrawn'
+    """
+    connection.execute(f"""
+        create or replace table moved as
+        select now._fate = 'quarantined' as is_rejected, _sequence, _line, now._delivery,
+            case when is_rejected then now._violations else was._violations end as faults
+        {pairs} and (was._fate = 'quarantined') <> (now._fate = 'quarantined')
+    """)
+    return int(connection.execute(f"select count(*) {pairs}").fetchall()[0][0])
+
+
+def _shown_columns(contracts: list[Contract]) -> set[str]:
+    columns = [
+        column for c in contracts for version in c["versions"] for column in version["columns"]
+    ]
+    return {c["name"] for c in columns} - {c["name"] for c in columns if c["rules"].get("pii")}
+
+
+def _findings(
+    connection: DuckDBPyConnection, state: State, feed: str, count: int, shown: set[str]
+) -> Iterator[Finding]:
+    contract = state.contracts[feed]
+    for is_rejected, total in connection.execute(
+        "select is_rejected, count(*) from moved group by all order by all desc"
+    ).fetchall():
+        rows = connection.execute(f"""
+            select fault.rule, fault.field, count(distinct (_sequence, _line)) as records,
+                min_by((_delivery, _line, fault.value), (_sequence, _line), {_COUNT_SAMPLES})
+            from (select *, unnest(faults) as fault from moved where is_rejected = {is_rejected})
+            group by all order by records desc, 1, 2
+        """).fetchall()
+        samples = [
+            f"{delivery}:{line}: {_fault(rule, field)}"
+            + (
+                f": {value[:80]}"
+                if value and field in shown and rule not in {"unknown_field", "check"}
+                else ""
+            )
+            for rule, field, _, places in rows[:_MOST_SAMPLED_RULES]
+            for delivery, line, value in places
+        ]
+        by_rule = [{"rule": rule, "field": field, "records": n} for rule, field, n, _ in rows]
+        causes = ", ".join(f"{n:,} by {_fault(rule, field)}" for rule, field, n, _ in rows[:10])
+        moved = (
+            "accepted and would be quarantined"
+            if is_rejected
+            else "quarantined and would be recovered"
+        )
+        share = f"{total:,} of {counted(count, 'stored record')} {'is' if total == 1 else 'are'}"
+        message = f"{share} {moved}: {causes}."
+        rule, field = rows[0][:2]
+        at = ["checks", field] if rule == "check" else ["columns", field, rule]
+        yield finding(
+            "backtest-quarantines" if is_rejected else "backtest-recovers",
+            feed,
+            message,
+            feed_place(state, contract, at),
+            downstream=downstream_of(contract["id"], [state]),
+            samples=tuple(samples),
+            counts={"stored": count, "records": total, "by_rule": by_rule},
+        )
+
+
+def _fault(rule: str, field: str | None) -> str:
+    return f"{rule} of {field}" if field else rule

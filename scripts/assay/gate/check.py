@@ -1,0 +1,64 @@
+"""`assay check`: lints, changes, the backtest and waivers, as one report."""
+
+import tempfile
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from assay.contracts.review import mistakes_in
+from assay.gate import git
+from assay.gate.backtest import backtest
+from assay.gate.catalogue import rules
+from assay.gate.feeds import feed_findings
+from assay.gate.findings import Finding, merged
+from assay.gate.lints import lint
+from assay.gate.manifests import load_states
+from assay.gate.models import model_findings
+from assay.gate.output import Report
+from assay.gate.state import State
+from assay.gate.sunsets import Notice
+from assay.gate.waivers import Waivers
+from assay.project import Project
+
+
+def check_project(
+    project: Project, against: str | None, with_backtest: bool, notice_days: int | None
+) -> Report:
+    today = today_in_utc()
+    waivers = Waivers(project, today)
+    notice = Notice(today, waivers.notice_days if notice_days is None else notice_days)
+    notes = [] if against else ["Only the lints ran. To compare, add --against REF."]
+    with tempfile.TemporaryDirectory(prefix="assay-") as scratch:
+        old, new = load_states(project, against, Path(scratch), notes)
+        findings, is_sound = review(old, new, notice)
+        if with_backtest and is_sound:
+            findings += backtest(project, old, new, Path(scratch), notes)
+        elif with_backtest:
+            notes.append("The backtest did not run, because a contract has mistakes.")
+
+    ran = {
+        rule.id
+        for rule in rules().values()
+        if rule.effect == "lint" or (with_backtest if rule.of == "backtest" else against)
+    }
+    findings = merged(waivers.applied(merged(findings), ran))
+    has_passed = all(found.severity != "error" for found in findings)
+    verdict = ("Passed" if has_passed else "Failed") + (f" against {against}" if against else "")
+    return Report(findings, has_passed, verdict, notes, git.folder_in_repository(project))
+
+
+def review(old: State | None, new: State, notice: Notice) -> tuple[list[Finding], bool]:
+    """The findings, and whether the feeds' contracts are free of mistakes in both states."""
+    mistakes = mistakes_in(new.project, new.review)
+    findings = list(lint(new, mistakes, notice))
+    earlier = mistakes_in(None, old.review) if old else []
+    if old:
+        invalid, was_invalid = (
+            {mistake.feed for mistake in found} for found in (mistakes, earlier)
+        )
+        findings += feed_findings(old, new, notice, invalid, was_invalid)
+        findings += model_findings(old, new, notice)
+    return findings, not (mistakes or earlier)
+
+
+def today_in_utc() -> date:
+    return datetime.now(UTC).date()

@@ -1,0 +1,120 @@
+"""What changed in the keys of a feed that hold for all its versions."""
+
+import codecs
+import math
+from collections.abc import Iterator
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+from assay.gate.feed_columns import VersionPair
+from assay.gate.findings import Change
+from assay.gate.labels import went
+from assay.gate.state import Contract, owner_text
+
+_PLAIN = {
+    "key": "feed-key-changed",
+    "latest_by": "feed-order-changed",
+    "ordered_names": "feed-order-changed",
+    "delivery": "feed-delivery-changed",
+    "resent": "feed-delivery-changed",
+    "files": "feed-delivery-changed",
+    "max_quarantined_percent": "feed-threshold-changed",
+}
+_ONLY_ADD = {"date", "timestamp", "timezone"}
+_MINUTES = {"minute": 1, "hour": 60, "day": 1440}
+_TELLING = {
+    "date": date(2025, 1, 31),
+    "timestamp": datetime.fromisoformat("2025-01-31 17:30"),
+    "timestamptz": datetime.fromisoformat("2025-01-31 17:30"),
+    **dict.fromkeys(("numeric", "double"), Decimal("1.5")),
+}
+
+
+def setting_changes(pair: VersionPair) -> Iterator[Change]:
+    old, new = pair.old.contract, pair.new.contract
+    for key, rule in _PLAIN.items():
+        if _folded(key, old[key]) != _folded(key, new[key]):
+            rule = "feed-format-stated" if key == "resent" and not old[key] else rule
+            yield Change(rule, went(key, old[key], new[key]), at=(key,))
+    if old["owner"] != new["owner"]:
+        was, now = owner_text(old["owner"]), owner_text(new["owner"])
+        message = went("owner", was, now) if was != now else "Its owner's webhook changed."
+        yield Change("owner-changed", message, at=("owner",))
+    if old["unknown_fields"] != new["unknown_fields"]:
+        is_refused = new["unknown_fields"] == "quarantine"
+        rule = "feed-unknown-fields-refused" if is_refused else "feed-unknown-fields-allowed"
+        example = pair.example(is_refused, [{"unannounced": "a"}], "unannounced")
+        message = went("unknown_fields", old["unknown_fields"], new["unknown_fields"])
+        yield Change(rule, message, None, ("unknown_fields",), example)
+    yield from _formats(pair)
+    yield from _services(old, new)
+    yield from _references(old, new)
+
+
+def _folded(key: str, value: Any) -> object:
+    if isinstance(value, list):
+        return {str(item).lower() if key == "key" else item for item in value}
+    if value and key == "encoding":
+        try:
+            return codecs.lookup(value).name
+        except LookupError:
+            return value
+    return value.lower() if value and key in {"latest_by", "timezone", "sheet"} else value
+
+
+def _formats(pair: VersionPair) -> Iterator[Change]:
+    usual = {"header": True, "null_values": []}
+    old, new = (usual | version.contract["format"] for version in (pair.old, pair.new))
+    for key in sorted(old.keys() | new.keys()):
+        if _folded(key, old.get(key)) != _folded(key, new.get(key)):
+            is_stated = key in _ONLY_ADD and key not in old
+            columns = (pair.new if is_stated else pair.old).columns
+            tries = [{n: _TELLING.get(column["type"]["family"])} for n, column in columns.items()]
+            if key == "null_values":
+                tries = [{name: text} for name in columns for text in [*old[key], *new[key]]]
+            example = pair.example(not is_stated, tries, None, as_cells=True)
+            rule = "feed-format-stated" if is_stated else "feed-format-changed"
+            message = went(f"format.{key}", old.get(key), new.get(key))
+            yield Change(rule, message, None, ("format", key), example)
+
+
+def _limits(contract: Contract) -> dict[tuple[str, ...], tuple[float, object]]:
+    """Each limit as how much room it leaves the producer, and as it is written."""
+    written: dict[tuple[str, ...], Any] = {
+        ("max_invalid_percent",): contract["max_invalid_percent"]
+    }
+    written |= {("volume", key): value for key, value in contract["volume"].items()}
+    limits: dict[tuple[str, ...], tuple[float, object]] = {
+        at: (-value if at[-1] == "min_rows" else value, value)
+        for at, value in written.items()
+        if value is not None and (value or at[-1] != "min_rows")
+    }
+    for key in ("warn_after", "error_after"):
+        span = contract["freshness"].get(key) or {}
+        if span.get("count") is not None and span.get("period"):
+            text = f"{span['count']} {span['period']}{'' if span['count'] == 1 else 's'}"
+            limits["freshness", key] = span["count"] * _MINUTES[span["period"]], text
+    return limits
+
+
+def _services(old: Contract, new: Contract) -> Iterator[Change]:
+    before, after = _limits(old), _limits(new)
+    for at in sorted(before.keys() | after.keys()):
+        was, now = (limits.get(at, (math.inf, None)) for limits in (before, after))
+        if was[0] != now[0]:
+            rule = "feed-service-tightened" if now[0] < was[0] else "feed-service-loosened"
+            yield Change(rule, went(".".join(at), was[1], now[1]), at=at)
+
+
+def _references(old: Contract, new: Contract) -> Iterator[Change]:
+    def rejecting(column: dict[str, Any]) -> str | None:
+        return None if "references" in column["warn"] else column["rules"].get("references")
+
+    before = {column["name"].lower(): column for column in old["columns"]}
+    for column in new["columns"]:
+        if earlier := before.get(column["name"].lower()):
+            was, now = rejecting(earlier), rejecting(column)
+            if str(was).lower() != str(now).lower():
+                rule = "feed-reference-added" if now else "feed-reference-removed"
+                yield Change(rule, went("references", was, now), column["name"], ("references",))

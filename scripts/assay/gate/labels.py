@@ -1,0 +1,43 @@
+"""Changes to what a feed's or a model's columns are called and mean."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from assay.compare.documents import as_json, exact
+from assay.gate.findings import Change
+
+
+def label_changes(column: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[Change]:
+    was, now = (" ".join(str(keys.get("unit") or "").lower().split()) for keys in (old, new))
+    if was != now:
+        rule = "unit-changed" if was else "label-added"
+        yield Change(rule, went("unit", old.get("unit"), new.get("unit")), column, ("unit",))
+    if bool(old.get("pii")) != bool(new.get("pii")):
+        rule = "pii-removed" if old.get("pii") else "label-added"
+        yield Change(rule, went("pii", old.get("pii"), new.get("pii")), column, ("pii",))
+
+
+def renames(gone: Sequence[tuple[str, Any]], new: Sequence[tuple[str, Any]]) -> dict[str, str]:
+    """Old name to new, where one that went and one that came are the only two with some mark."""
+    marks = [[mark for _, mark in side] for side in (gone, new)]
+    return {
+        name: new[marks[1].index(mark)][0]
+        for name, mark in gone
+        if marks[0].count(mark) == marks[1].count(mark) == 1
+    }
+
+
+def went(key: str, old: object, new: object) -> str:
+    if old is None or old == []:
+        return f"`{key}: {shown(new)}` is new."
+    if new is None or new == []:
+        return f"`{key}: {shown(old)}` is gone."
+    return f"`{key}` went from `{shown(old)}` to `{shown(new)}`."
+
+
+def shown(value: object) -> str:
+    if isinstance(value, list | tuple):
+        rest = f", and {len(value) - 12} more" if len(value) > 12 else ""
+        return f"[{', '.join(map(shown, value[:12]))}{rest}]"
+    is_plain = isinstance(value, str) and value.strip(", \t\n")
+    return " ".join(str(value).split()) if is_plain else as_json(exact(value))

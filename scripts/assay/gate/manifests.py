@@ -1,0 +1,128 @@
+"""Gets dbt's manifest of the working tree and of an earlier state, with no warehouse."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from assay.contracts.yaml_files import project_settings
+from assay.errors import AssayError
+from assay.gate import git
+from assay.gate.state import State
+from assay.project import Project
+
+_DBT = [sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()"]
+_PACKAGE_LISTS = ("packages.yml", "dependencies.yml", "package-lock.yml")
+_PATHS = {"model-paths": "models", "seed-paths": "seeds", "test-paths": "tests"}
+
+
+def load_states(
+    project: Project, against: str | None, scratch: Path, notes: list[str]
+) -> tuple[State | None, State]:
+    """The old state, if one is asked for, and the new. Their files last as long as `scratch`."""
+    if against is None:
+        return None, parse(project, scratch / "new")
+    given = Path(against)
+    if given.suffix == ".json" and given.is_file():
+        return _from_file(given), parse(project, scratch / "new")
+
+    commit = git.resolve(project, against)
+    if git.is_behind(project, commit):
+        notes.append(
+            f"{against} has commits that this branch lacks, and what they added shows as removed. "
+            f"Merge it, or use --against $(git merge-base {against} HEAD)."
+        )
+    earlier = _exported(project, commit, scratch / "project")
+    if earlier is None:
+        notes.append(f"{against} has no dbt project in this folder, so everything is new.")
+        return State({}), parse(project, scratch / "new")
+    with ThreadPoolExecutor() as pool:
+        old = pool.submit(parse, earlier, scratch / "old", f"the project as {against} has it")
+        new = parse(project, scratch / "new")
+        return old.result(), new
+
+
+def run_dbt(
+    project: Project,
+    output: Path,
+    *arguments: str,
+    label: str = "the project",
+    database: str = "build",
+) -> None:
+    """On an empty database of that name, so that it needs no credentials and takes no lock."""
+    output.mkdir(parents=True)
+    settings = {"type": "duckdb", "path": str(output / f"{database}.duckdb")}
+    target = {"target": "check", "outputs": {"check": settings}}
+    (output / "profiles.yml").write_text(json.dumps({"check": target}))
+    options = {"--profile": "check", "--target": "check", "--project-dir": str(project.root)}
+    options |= dict.fromkeys(["--profiles-dir", "--target-path", "--log-path"], str(output))
+    quiet = {
+        "DBT_LOG_LEVEL": "error",
+        "DBT_LOG_LEVEL_FILE": "none",
+        "DBT_LOG_FORMAT": "text",
+        "DBT_USE_COLORS": "false",
+        "DBT_WRITE_JSON": "true",
+        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    }
+    done = subprocess.run(
+        [*_DBT, *arguments, *(word for pair in options.items() for word in pair)],
+        cwd=project.root,
+        env=os.environ | quiet,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        said = re.sub(
+            r"(?m)^\d\d:\d\d:\d\d  |Encountered an error:\n", "", done.stdout + done.stderr
+        )
+        said = said.split("Traceback (most recent call last)")[0].strip() or said[-300:]
+        is_stale = re.search(r"\b(stg|fates|quarantine|audit)_\w+.* depends on a", said)
+        hint = "\nIf a feed was removed or renamed, run `assay scaffold`." if is_stale else ""
+        raise AssayError(f"dbt cannot {arguments[0]} {label}:\n{textwrap.indent(said, '  ')}{hint}")
+
+
+def parse(project: Project, output: Path, label: str = "the project") -> State:
+    run_dbt(project, output, "parse", label=label)
+    return State(json.loads((output / "manifest.json").read_bytes()), project)
+
+
+def _exported(project: Project, commit: str, folder: Path) -> Project | None:
+    """It borrows the packages that are installed now, since fetching its own needs a network."""
+    unfollowed = git.export(project, commit, folder)
+    if not (folder / "dbt_project.yml").is_file():
+        return None
+    earlier = Project(folder, folder / "landing", folder / "warehouse")
+    settings = project_settings(earlier)
+    for path in (path for key, usual in _PATHS.items() for path in settings.get(key, [usual])):
+        inside = [name for name in unfollowed if Path(name).is_relative_to(path)]
+        if inside or not (folder / path).resolve().is_relative_to(folder.resolve()):
+            raise AssayError(
+                f"{next(iter(inside), path)} leads out of the project, so git does not have its "
+                "earlier state here. Give --against a manifest.json of that state."
+            )
+    for name in _PACKAGE_LISTS:
+        (folder / name).unlink(missing_ok=True)
+    packages = settings.get("packages-install-path", "dbt_packages")
+    if (project.root / packages).is_dir() and not (folder / packages).exists():
+        (folder / packages).parent.mkdir(parents=True, exist_ok=True)
+        (folder / packages).symlink_to(project.root / packages, target_is_directory=True)
+    return earlier
+
+
+def _from_file(file: Path) -> State:
+    try:
+        manifest: dict[str, Any] = json.loads(file.read_bytes())
+        version = re.findall(r"/manifest/v(\d+)", manifest["metadata"]["dbt_schema_version"])[0]
+    except (ValueError, KeyError, TypeError, IndexError):
+        raise AssayError(
+            f"{file} is not a manifest.json. `dbt parse` writes one in target/."
+        ) from None
+    if int(version) < 12 or not all("meta" in s["config"] for s in manifest["sources"].values()):
+        raise AssayError(f"{file} is from an older dbt. Write it again with `dbt parse`.")
+    return State(manifest)

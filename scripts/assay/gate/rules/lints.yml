@@ -1,0 +1,82 @@
+title: Lints
+of: model
+rules:
+  contract-invalid:
+    is: error, lint
+    of: feed
+    says: A feed's contract has a mistake, which would stop the build.
+    fix: Mend the contract. Its changes are compared once it is valid.
+    before: {columns: {amount: {data_type: integer, minimum: 0}}}
+    after: {columns: {amount: {data_type: integer, minimun: 0}}}
+  gold-reads-bronze:
+    is: error, lint
+    says: A gold model reads a source, bronze or staging, itself or through other models.
+    fix: Read silver, which has only the valid records, once each.
+    before: {sql: "select id from {{ ref('silver_sales') }}"}
+    after: {sql: "select id from {{ source('raw', 'sales') }}"}
+  silver-aggregates:
+    is: error, lint
+    says: A silver model groups or aggregates.
+    fix: Move the aggregate to gold.
+    before: {folder: silver, exposure: false, sql: select id from sales}
+    after: {folder: silver, exposure: false, sql: select max(id) as id from sales}
+  exposure-not-on-gold:
+    is: error, lint
+    says: An exposure depends on something that is not gold.
+    fix: Build a gold model for it, and depend on that.
+    before: {folder: gold}
+    after: {folder: silver}
+  gold-without-contract:
+    is: error, lint
+    says: A gold model has no enforced contract.
+    fix: Run `assay adopt` on it.
+    before: {config: {contract: {enforced: true}}}
+    after: {config: {contract: {enforced: false}}}
+  numeric-without-precision:
+    is: error, lint
+    says: A bare `numeric` rounds to three decimals.
+    fix: Give it a precision and a scale, such as numeric(12, 2).
+    before: {columns: {total: {data_type: "numeric(12, 2)"}}}
+    after: {columns: {total: {data_type: numeric}}}
+  shared-model-without-contract:
+    is: warning, lint
+    says: A hand-written model has three or more consumers and no contract.
+    fix: Run `assay adopt` on it.
+    before: {folder: intermediate, exposure: false, readers: 2}
+    after: {folder: intermediate, exposure: false, readers: 3}
+  constraints-on-view:
+    is: warning, lint
+    says: The database does not enforce constraints on a view.
+    fix: Make it a table, or use data tests.
+    before: {config: {materialized: table}}
+    after: {config: {materialized: view}}
+  key-without-test:
+    is: warning, lint
+    says: A key constraint has no matching data test. Many databases accept a key and never check it.
+    fix: Test a primary or unique key with `unique`, and a foreign key with `relationships`.
+    before: {columns: {code: {data_type: varchar, constraints: [{type: unique}], data_tests: [unique]}}}
+    after: {columns: {code: {data_type: varchar, constraints: [{type: unique}]}}}
+  gold-without-owner:
+    is: warning, lint
+    says: A gold model has no owner.
+    fix: "Add `config: {meta: {owner: {team: ..., email: ...}}}`, or a group."
+    before: {config: {meta: {owner: {team: analytics}}}}
+    after: {config: {meta: {owner: null}}}
+  gold-without-description:
+    is: warning, lint
+    says: A gold model, or one of its columns, has no description.
+    fix: Add one. It is published with the table.
+    before: {description: One row per sale.}
+    after: {description: ""}
+  gold-without-consumer:
+    is: warning, lint
+    says: No exposure or model reads a gold model, so a break has nobody to name.
+    fix: Declare who uses it in an exposure, or give it a `deprecation_date`.
+    before: {exposure: true}
+    after: {exposure: false}
+  consumer-near-sunset:
+    is: warning, lint
+    says: A consumer reads a version whose sunset is past, or within the notice period.
+    fix: Move it to the latest version.
+    before: {deprecation_date: 2099-12-31}
+    after: {deprecation_date: 2020-01-01}

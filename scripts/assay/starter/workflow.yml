@@ -1,0 +1,32 @@
+name: Assay
+
+on: pull_request
+
+permissions:
+  contents: read
+
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Install Assay
+        env:
+          # A repository variable: what you gave `pip install`, such as a git URL or a wheel.
+          ASSAY_PACKAGE: ${{ vars.ASSAY_PACKAGE }}
+        run: pip install "${ASSAY_PACKAGE:?Set this repository variable to the git URL or wheel of Assay}"
+      - name: Install dbt packages
+        if: ${{ hashFiles('packages.yml', 'dependencies.yml') != '' }}
+        run: dbt deps
+      - name: Lint, and check against the base branch
+        run: >-
+          assay check --against "origin/$GITHUB_BASE_REF"
+          --format github --summary "$GITHUB_STEP_SUMMARY"
+      - name: Build
+        if: ${{ !cancelled() }}
+        run: dbt build
