@@ -36,7 +36,8 @@ models:
       - {name: extent, description: "What was stored: whole, tail or difference."}
       - {name: checksum, description: SHA-256 of the file.}
       - {name: size_bytes, description: The file's size.}
-      - {name: how_read, description: "Format, encoding, delimiter and header line, as JSON."}
+      - {name: how_read, description: "Format, encoding, delimiter, sheet and header line, as JSON."}
+      - {name: was_read_again, description: Whether a correction to the contract's format changed how it is read.}
       - {name: ingested_at, description: When it was landed.}
       - {name: decision, description: "An operator's last decision on it: release or withdraw."}
       - {name: decided_by, description: Who decided.}

@@ -68,10 +68,15 @@ def faulty_fields(
     bronze = f"""(
         select *, 1 as _sequence, 'example' as _delivery, timestamptz '2025-01-31' as _ingested_at,
             cast(null as varchar) as _fault, {not as_cells} as _is_json, null as _fields,
+            cast(null as varchar[]) as ":typed",
             cast(null as struct(field varchar, value varchar)[]) as _undeclared
         from ":records"
     )"""
     with connect() as connection:
+        connection.execute("create schema bronze")
+        connection.execute(
+            "create view bronze._deliveries as select 1 as sequence, 1 as file_sequence"
+        )
         connection.register(":records", pa.table(columns | {"_line": range(len(records))}))
         rows = connection.execute(
             "select list_transform(_violations, lambda fault: coalesce(fault.field, '')) "

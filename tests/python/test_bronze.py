@@ -66,8 +66,8 @@ def test_a_warehouse_whose_bronze_has_gone_is_not_built_smaller(box):
 
 
 def test_a_newer_format_is_refused(box):
-    two_rounds(box).edit("warehouse/bronze/format.json", '"format_version":1', '"format_version":2')
-    with pytest.raises(AssayError, match=r"format version 2.*Upgrade Assay"):
+    two_rounds(box).edit("warehouse/bronze/format.json", '"format_version":2', '"format_version":3')
+    with pytest.raises(AssayError, match=r"format version 3.*Upgrade Assay"):
         box.build()
 
 

@@ -14,10 +14,13 @@ import pyarrow as pa
 import pytest
 
 from assay.landing import csv_file, text
-from support.sandbox import SHARED, column, json_lines
+from assay.landing.csv_records import Dialect
+from support.sandbox import SHARED, column, json_lines, workbook
 
 ID_AND_NAME = [column("order_id", "integer", required=True), column("name", "varchar")]
 CLEAN = 'order_id,name\n1,Zoë\n2,"a, ""b"""\n'
+ROWS = [["Order ID", "name"], [1, "Zoë"], [2, 'a, "b"']]
+RECORDS = [{"order_id": id_, "name": name} for id_, name in ROWS[1:]]
 SAVED = {
     "semicolon.csv": 'order_id;name\n1;Zoë\n2;"a, ""b"""\n',
     "tab.TSV": 'order_id\tname\n1\tZoë\n2\ta, "b"\n',
@@ -35,6 +38,15 @@ SAVED = {
     "reordered.csv": 'NAME,Order ID\nZoë,1\n"a, ""b""",2.0\n',
     "padded.csv": ' OrderId , name\n 1 , Zoë \n2, "a, ""b""" \n',
     "lines.ndjson": '\ufeff{"order_id":1,"name":"Zoë"}\r\n\r\n {"name":"a, \\"b\\"","order_id":2}',
+    "windows.csv": CLEAN.encode("cp1252"),
+    "utf16_no_mark.csv": CLEAN.encode("utf-16-le"),
+    "array.json": json.dumps(RECORDS),
+    "pretty.JSON": json.dumps(RECORDS, indent=2, ensure_ascii=False).encode("utf-16"),
+    "array.jsonl": "\n" + json.dumps(RECORDS, indent=0),
+    "array.json.gz": gzip.compress(json.dumps(RECORDS).encode()),
+    "objects.json": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    "book.xlsx": workbook(Notes=[["See the next sheet"]], Orders=[["Orders"], [], *ROWS]),
+    "book.XLSX.gz": gzip.compress(workbook(Orders=ROWS)),
     "table.parquet": pa.table({"order_id": [1, 2], "name": ["Zoë", 'a, "b"']}),
 }
 
@@ -59,6 +71,7 @@ FAULTY = {
     "all_long.csv": ("id,n\n1,a,0\n2,b,0\n", [], {2: "1,a,0", 3: "2,b,0"}),
     "open_quote.csv": ('id,n\n1,a\n2,"b\n3,c\n4,d\n', [2, 4, 5], {3: '2,"b'}),
     "open_then_quoted.csv": ('id,n\n2,"b\n3,"c"\n', [3], {2: '2,"b'}),
+    "closed_by_chance.csv": ('id,n\n2,"b\n3,c\n4,",d"\n', [3, 4], {2: '2,"b'}),
     "after_quote.csv": ('id,n\n1,"a"b\n2,5" nail\n', [3], {2: '1,"a"b'}),
     "tall_cells.csv": ('id,n\r\n1,"a\r\nb\nc"\r\n\r\n2,d\r\n', [2, 6], {}),
     "tall_and_long.csv": ('id,n\n1,"a\n2,b",x\n3,c\n', [4], {2: '1,"a\n2,b",x'}),
@@ -72,6 +85,10 @@ FAULTY = {
     "twice_inside.jsonl": ('{"j":[{"a":1,"\\u0061":2}]}\n{"j":[{"a":1},{"a":2}]}', [2], {1: '{"j":[{"a":1,"\\u0061":2}]}'}),
     "lax.jsonl": ('{"id":1,}\n{"j":NaN}\n{"n":"a,} :NaN"}\n', [3], {1: '{"id":1,}', 2: '{"j":NaN}'}),
     "no_object.jsonl": ("[1]\n7\nnull\n", [], {1: "[1]", 2: "7", 3: "null"}),
+    "empty.json": (" [ ]\n", [], {}),
+    "one.json": ('\n{\n "id": 1,\n "j": {"a": "}"}\n}\n', [2], {}),
+    "items.json": ('[{"n":"\\\\\\"],"},7,{"id":1,"id":2},\n{"n":"open\n},{"id":5},]', [1, 5], {2: "7", 3: '{"id":1,"id":2}', 4: '{"n":"open\n}'}),
+    "cut_first.json": ('{"id":1,\n{"id":2}\n', [2], {1: '{"id":1,'}),
     "bad_byte.jsonl": (b'{"n":"\xff"}\n{"id":2}\n', [2], {1: '{"n":"\\xff"}'}),
 }  # fmt: skip
 
@@ -112,13 +129,38 @@ REFUSED = {
     "alike.csv": ("order_id,Order ID\n1,2\n", '"order_id" (column 1) and "Order ID" (column 2)'),
     "cut.csv.gz": (gzip.compress(CLEAN.encode() * 50)[:-9], "cut off"),
     "picture.csv": (b"\x89PNG\r\n\x1a\n" + bytes(50), "PNG picture"),
-    "latin.csv": ("order_id,name\n1,Zoë\n".encode("cp1252"), "encoding: windows-1252"),
-    "no_mark.csv": (CLEAN.encode("utf-16-le"), "UTF-16"),
+    "russian.csv": (
+        "order_id,name\n1,Иван Петров\n".encode("cp1251"),
+        "does not look like Windows-1252",
+    ),
+    "japanese.csv": (
+        "order_id,name\n1,東京\n".encode("shift_jis"),
+        "does not look like Windows-1252",
+    ),
+    "old_mac.csv": (
+        "order_id,name\n1,Amélie\n".encode("mac_roman"),
+        "does not look like Windows-1252",
+    ),
+    "binary.csv": (bytes([1, 0, 0, 2] * 99), "binary"),
     "no_header.csv": ("1,a\n2,b\n", "names none of the contract's fields"),
     "wide.csv": (",".join(f"c{n}" for n in range(2001)), "limit is 2,000"),
     "long.csv": ("order_id,name\n1," + "a" * 17 * 2**20 + "\n2,b\n", "16 MiB"),
-    "array.json": ('[{"order_id": 1}]', "JSON Lines"),
-    "array.jsonl": ('[\n{"order_id": 1},\n{"order_id": 2}\n]', "JSON Lines"),
+    "cut.json": (
+        '[{"order_id": 1},\n{"order_id": 2',
+        "item 2 of the array, from line 2, does not end",
+    ),
+    "not_closed.json": ('[{"order_id": 1}', "does not end"),
+    "closed_early.json": (
+        '[{"order_id": 1}},\n{"order_id": 2}]',
+        "a bracket is missing or left over",
+    ),
+    "long.json": ('[{"name": "' + "a" * 17 * 2**20 + '"}]', "16 MiB"),
+    "text.xlsx": (CLEAN + " ", "not a workbook"),
+    "cut.xlsx": (workbook(Orders=ROWS)[:-99], "cut off or damaged"),
+    "two_sheets.xlsx": (
+        workbook(March=ROWS, April=ROWS),
+        '"March" and "April" could each be the table',
+    ),
     "text.parquet": ("order_id\n1\n", "cannot be read as Parquet"),
     "notes.pdf": ("%PDF-", "does not read .pdf files"),
 }
@@ -260,12 +302,19 @@ def test_records_and_lines_do_not_depend_on_where_blocks_end(box, monkeypatch, s
     assert [fault[1] for fault in box.faults("f")] == malformed
 
 
-def test_a_clean_file_is_never_read_record_by_record(box, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK_BYTES", 200)
-    monkeypatch.setattr(csv_file, "_parse_by_record", None)
+@pytest.mark.parametrize("bad", [[], ["3,too,wide", '4,"open', "order_id,name", "5,\udcff"]])
+def test_only_bad_lines_are_read_in_python(box, monkeypatch, bad):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 500)
+    read, record = [], Dialect.record
+    monkeypatch.setattr(Dialect, "record", lambda *a: read.append(found := record(*a)) or found)
+    good = '1,"a,""b"""\n2,plain\n' * 200 if bad else '1,"a\n""b"",\nc"\n\n2,plain\n' * 200
+    content = "order_id,name\n" + good + "".join(f"{line}\n{good}" for line in bad)
     box.contract("f", ID_AND_NAME)
-    box.deliver("f", "a.csv", "order_id,name\n" + '1,"a\n""b"",\nc"\n\n2,plain\n' * 100)
-    assert box.build().ledger("f") == {"landed": 200, "current": 200}
+    box.deliver("f", "a.csv", content.encode(errors="surrogateescape"))
+
+    assert len(box.build().silver("f")) == 400 * (1 + len(bad))
+    texts = [row.text.decode(errors="surrogateescape") for row in read if row]
+    assert texts == ["order_id,name", *bad]
 
 
 def test_csv_spectrum(box):

@@ -25,6 +25,7 @@ select
     log.checksum,
     log.size_bytes,
     log.how_read,
+    log.reread_in is not null as was_read_again,
     log.ingested_at,
     log.decision,
     log.decided_by,

@@ -12,7 +12,7 @@
   {%- set standard -%}
 case
   when {{ kind }} = 'string' and regexp_full_match({{ text }}, '{{ day }}') then try_cast({{ text }} as date)
-  when {{ kind }} in ('cell', 'native') and regexp_full_match({{ text }}, '{{ day }}(?:[T ]00:00(?::00(?:[.]0+)?)?)?') then try_cast(left({{ text }}, 10) as date)
+  when {{ kind }} in ('cell', 'native') and regexp_full_match({{ text }}, '{{ day }}(?:[T ]0?0:00(?::00(?:[.]0+)?)?)?') then try_cast(left({{ text }}, 10) as date)
 end
   {%- endset -%}
   {%- if 'date' in format -%}

@@ -52,6 +52,7 @@
     'encoding': contract.format.get('encoding'),
     'delimiter': contract.format.get('delimiter'),
     'header': contract.format.get('header', true),
+    'sheet': contract.format.get('sheet'),
     'fields': contract.fields,
     'references': references,
   }) %}

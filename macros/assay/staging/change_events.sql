@@ -3,7 +3,7 @@
   delete, with its place in the source's log and the wrapper's description of its fields.
 #}
 {% macro unwrap_change_events(bronze) -%}
-envelopes as (
+envelopes as not materialized (
     select
         _sequence, _line, _delivery, _ingested_at,
         coalesce(_fault, case when not _is_json then 'a cdc feed takes Debezium JSON events, not rows of a text file' end) as _fault,
@@ -14,7 +14,7 @@ envelopes as (
     from {{ bronze }}
 ),
 
-changes as (
+changes as not materialized (
     select
         *,
         json_extract_string(event, '/op') as op,
@@ -30,7 +30,7 @@ changes as (
     from envelopes
 ),
 
-documents as (
+documents as not materialized (
     select
         _sequence, _line, _delivery, _ingested_at,
         case

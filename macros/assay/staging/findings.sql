@@ -51,7 +51,8 @@
 
   {% set causes = assay.special_causes(column, value, contract) %}
   {% for rule, cause, message in causes %}
-    {% do findings.append(assay.finding(rule, name, value.given, is_unconverted ~ ' and ' ~ cause, message)) %}
+    {% set found = assay.finding(rule, name, value.given, is_unconverted ~ ' and ' ~ cause, '') %}
+    {% do findings.append(dict(found, violation=assay.violation(assay.literal(rule), assay.literal(name), value.given, message))) %}
   {% endfor %}
   {% set otherwise = ' and (%s) is not true' % (causes | map(attribute=1) | join(' or ')) if causes else '' %}
   {% set mistyped = assay.finding('type', name, value.given, is_unconverted ~ otherwise, '') %}
@@ -69,7 +70,7 @@
   {% do return(findings) %}
 {% endmacro %}
 
-{# The reasons, other than its spelling, why a value may not convert: [rule, SQL, message]. #}
+{# The reasons, other than being wrong, why a value may not convert: [rule, when, message], the last two in SQL. #}
 {% macro special_causes(column, value, contract) %}
   {% set causes = [] %}
   {% if not column.slot %}
@@ -81,12 +82,17 @@
     {% do causes.append(['ambiguous', value.kind ~ " = 'unavailable'", "is Debezium's placeholder for an unchanged value. Set REPLICA IDENTITY FULL on the source table"]) %}
   {% endif %}
   {% if column.type.family == 'timestamptz' %}
-    {% set is_local = assay.convert_timestamp(value.text, value.kind, column.type, contract.format) ~ ' is not null' %}
+    {% set is_local = assay.convert_timestamp(value.plain, value.kind, column.type, contract.format) ~ ' is not null' %}
     {% if 'timezone' in contract.format %}
       {% do causes.append(['ambiguous', is_local, 'is a time that the clocks skipped or showed twice in ' ~ contract.format.timezone ~ '. Send it with its offset']) %}
     {% else %}
       {% do causes.append(['ambiguous', value.kind ~ " <> 'string' and " ~ is_local, 'has no offset. Add the zone it is in to the contract, such as `format: {timezone: UTC}`']) %}
     {% endif %}
+  {% endif %}
+  {% for cause in causes %}{% do cause.append(assay.literal(cause.pop())) %}{% endfor %}
+  {% set speller = assay.speller(column, contract) %}
+  {% if speller and speller.signs %}
+    {% do causes.append(['ambiguous', '%s is null and %s is not null' % (value.plain, value.text), speller.doubt(value.text, column.type)]) %}
   {% endif %}
   {% do return(causes) %}
 {% endmacro %}

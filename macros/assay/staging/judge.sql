@@ -18,16 +18,18 @@ versioned as not materialized (
 {%- endfor %}
 {%- endmacro %}
 
-{# The names of a column's value as it was given, as text to convert, and of that text's kind. #}
+{# The names of a column's value as it was given, decoded as `text`, respelled as `plain`, and of that text's kind. #}
 {% macro value_names(column, contract) %}
   {% set given = assay.identifier(column.slot ~ ':field' if column.slot else column.name ~ ':text') %}
   {% set source = assay.identifier(column.slot ~ ':source' if column.slot else column.name ~ ':kind') %}
   {% set decoded = (contract.delivery == 'cdc' or 'encoding' in column.rules) and assay.identifier(column.name ~ ':decoded') %}
+  {% set text = decoded ~ '.text' if decoded else given %}
   {% do return({
     'given': given,
     'source': source,
     'decoded': decoded,
-    'text': decoded ~ '.text' if decoded else given,
+    'text': text,
+    'plain': assay.identifier(column.name ~ ':plain') if assay.speller(column, contract) else text,
     'kind': decoded ~ '.kind' if decoded else source,
   }) %}
 {% endmacro %}
@@ -39,17 +41,19 @@ versioned as not materialized (
 {%- set own = version.columns | map(attribute='name') | list -%}
 {{ assay.prepare_values(version, contract) }},
 
+{{ assay.respell_values(version, contract) }},
+
 typed_{{ v }} as (
     select
         {%- for column in version.columns %}
         {%- set value = assay.value_names(column, contract) %}
-        {{ assay.convert_value(value.text, value.kind, column.type, contract.format, column.rules.get('enum')) | indent(8) }} as {{ assay.identifier(column.name) }},
+        {{ assay.convert_value(value.plain, value.kind, column.type, contract.format, column.rules.get('enum')) | indent(8) }} as {{ assay.identifier(column.name) }},
         {%- endfor %}
         {%- for column in contract.columns if column.name not in own %}
         cast(null as {{ column.type.sql }}) as {{ assay.identifier(column.name) }},
         {%- endfor %}
         *
-    from values_{{ v }}
+    from plain_{{ v }}
 ),
 
 flagged_{{ v }} as (

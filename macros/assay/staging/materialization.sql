@@ -1,6 +1,6 @@
 {#
   Staging is append-only while the rules stay the same. Each row carries a hash of the SQL that
-  judged it, so an edit to a contract's rules, and no other edit, judges the whole feed again.
+  judged it, so an edit to a contract's rules, or reading a file again, judges the whole feed again.
 #}
 {% materialization assay_staging, default %}
   {% set target = this.incorporate(type='table') %}
@@ -21,12 +21,14 @@
 {% endmaterialization %}
 
 {% macro staging_statement(feed, judged, target, can_append) -%}
-  {%- set rules = local_md5(assay.release() ~ judged) -%}
+  {%- set reread = run_query('select max(reread_in) from %s where feed = %s' % (assay.delivery_log(), assay.literal(feed)))[0][0] -%}
+  {%- set rules = local_md5(assay.release() ~ judged ~ reread) -%}
   {%- set resume = run_query(assay.resume_point_sql(feed, target, rules)) if can_append else [] -%}
+  {%- do run_query('set variable assay_first_to_survey = %d' % ((resume[0][1] or 0) if resume | length else 0)) -%}
   {%- if resume | length == 0 -%}
     create or replace table {{ target }} as
     select *, '{{ rules }}' as _rules from ({{ judged }})
-  {%- elif resume[0][1] -%}
+  {%- elif resume[0][1] is not none -%}
     insert into {{ target }}
     select *, '{{ rules }}' as _rules from ({{ judged }}) where _sequence > {{ resume[0][0] | int }}
   {%- else -%}
@@ -35,8 +37,8 @@
 {%- endmacro %}
 
 {#-
-  The last delivery judged, and whether bronze has later ones. No row when the table cannot be
-  extended: other rules, a bronze that was restored or swapped, or rows left out by --empty.
+  The last delivery judged, and where the files of any later ones start. No row when the table cannot
+  be extended: other rules, a bronze that was restored or swapped, or rows left out by --empty.
 -#}
 {% macro resume_point_sql(feed, target, rules) -%}
 with
@@ -50,7 +52,9 @@ landed as (
     where feed = {{ assay.literal(feed) }} and rows_landed > 0
 )
 
-select last_sequence, last_sequence < (select max(sequence) from landed) as has_more
+select
+    last_sequence,
+    (select min(case when extent = 'difference' then 0 else file_sequence end) from landed where sequence > last_sequence) as first_to_survey
 from judged
 where rules = '{{ rules }}'
     and count_rows = (select sum(rows_landed) from landed where sequence <= last_sequence)

@@ -9,7 +9,7 @@
 {% if is_cdc -%}
 {{ assay.unwrap_change_events(bronze) }},
 {%- else -%}
-documents as (
+documents as not materialized (
     select
         _sequence, _line, _delivery, _ingested_at,
         coalesce(_fault, case when not starts_with(_document, '{') then 'the record is not a JSON object' end) as _fault,
@@ -19,7 +19,7 @@ documents as (
 ),
 {%- endif %}
 
-members as (
+members as not materialized (
     select
         {{ passed }}, _fault,
         {{ assay.undeclared_members(layout) | indent(8) }} as _undeclared,
@@ -29,7 +29,7 @@ members as (
 
 fields as not materialized (
     select
-        {{ passed }}, _fault, _undeclared,
+        {{ passed }}, _fault, _undeclared, false as ":is_row",
         {{ assay.misshapen_parents(layout) | indent(8) }} as ":misshapen",
         {%- for slot, value in layout['values'].items() %}
         {{ assay.unless_null_value(assay.json_text(value), contract.format) | indent(8) }} as {{ assay.identifier(slot ~ ':field') }},
@@ -44,10 +44,11 @@ fields as not materialized (
     union all
 
     select
-        {{ passed }}, _fault, _undeclared,
+        {{ passed }}, _fault, _undeclared, true,
         null,
         {%- for slot in contract.fields %}
-        {{ assay.cell_text(assay.identifier(slot), contract.format) }}, 'cell',
+        {{ assay.cell_text(assay.identifier(slot), contract.format) }},
+        case when list_contains(":typed", {{ assay.literal(slot) }}) then 'native' else 'cell' end,
         {%- endfor %}
         {{ '_fields' if contract.previous else 'null' }}
     from {{ bronze }}

@@ -102,12 +102,12 @@
   {% set range = assay.integer_ranges().get(type.name) %}
   {% do return({
     'integer': range and 'a whole number from %s to %s' % (range[0], range[1]),
-    'numeric': type.family == 'numeric' and 'a number with at most %s digits before the decimal mark "%s" and %s after it'
-      % (type.precision - type.scale, assay.number_marks(format).decimal, type.scale),
+    'numeric': type.family == 'numeric' and 'a number with at most %s digits before the decimal mark and %s after it, written %s'
+      % (type.precision - type.scale, type.scale, 'with "%s"' % assay.stated_decimal(format) if assay.stated_decimal(format) else 'like the rest of its column'),
     'double': 'a finite number',
     'boolean': 'true or false',
     'varchar': 'text',
-    'date': 'a real date, written ' ~ format.get('date', 'YYYY-MM-DD or as the contract says in format.date'),
+    'date': 'a real date, written ' ~ format.get('date', 'like the rest of its column and with a four-digit year, or as the contract says in format.date'),
     'time': 'a time of day, written HH:MM:SS',
     'timestamp': 'a real time with no offset, written ' ~ format.get('timestamp', 'YYYY-MM-DD HH:MM:SS or as the contract says in format.timestamp'),
     'timestamptz': 'a real time with its offset, written ' ~ format.get('timestamp', 'YYYY-MM-DDTHH:MM:SSZ or as the contract says in format.timestamp'),

@@ -7,7 +7,7 @@
 {{ assay.evaluate_expressions(computed, records, v, contract.format) }},
 
 {% endif -%}
-values_{{ v }} as (
+values_{{ v }} as not materialized (
     select
         {%- for column in version.columns %}
         {%- set value = assay.value_names(column, contract) %}
@@ -29,7 +29,7 @@ values_{{ v }} as (
     {%- do inputs.setdefault(name | lower, [name, slot]) -%}
   {%- endfor -%}
 {%- endfor -%}
-evaluated_{{ v }} as (
+evaluated_{{ v }} as not materialized (
     select
         {%- for column in columns %}
         try({'value': {{ assay.embedded(column.rules.expression) }} }) as {{ assay.identifier(column.name ~ ':result') }},
@@ -45,7 +45,7 @@ evaluated_{{ v }} as (
     )
 ),
 
-computed_{{ v }} as (
+computed_{{ v }} as not materialized (
     select
         {%- for column in columns %}
         {%- set result = assay.identifier(column.name ~ ':result') %}

@@ -5,7 +5,7 @@ from typing import Literal
 
 from assay.contracts.feed import Frozen
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Kind = Literal["rows", "documents", "gone", "original"]
 
@@ -28,6 +28,8 @@ class StoredFile(Frozen):
     """For rows: each Parquet column and the header cell above it."""
     members: list[str] = []
     """For documents: the keys at their top level."""
+    has_types: bool = False
+    """For rows: whether they are from workbooks, and have `_typed`."""
 
 
 class Delivery(Frozen):
@@ -68,6 +70,8 @@ class Decision(Frozen):
 
 class Commit(Frozen):
     deliveries: list[Delivery] = []
+    rereads: list[Delivery] = []
+    """Each takes the place of the entry with its sequence, and of that one's stored records."""
     files: list[StoredFile] = []
     decisions: list[Decision] = []
     accepted: list[int] = []

@@ -16,7 +16,7 @@ _SCHEMA = pa.schema(
     | dict.fromkeys(["feed", "delivery", "path", "outcome", "reason", "extent"], pa.string())
     | dict.fromkeys(["checksum", "how_read", "decision", "decision_reason"], pa.string())
     | dict.fromkeys(["rows_in_file", "rows_delivered", "rows_landed", "rows_malformed"], pa.int64())
-    | dict.fromkeys(["size_bytes", "name_rank"], pa.int64())
+    | dict.fromkeys(["size_bytes", "name_rank", "reread_in"], pa.int64())
     | dict.fromkeys(["has_successor", "was_accepted"], pa.bool_())
     | {"ingested_at": _MOMENT, "decided_at": _MOMENT, "decided_by": pa.string()}
 )
@@ -52,6 +52,7 @@ def _rows(deliveries: list[Delivery], bronze: Bronze) -> Iterator[dict[str, obje
             "next_whole": next_whole,
             "has_successor": delivery.path in later_paths,
             "name_rank": ranks[delivery.name],
+            "reread_in": bronze.reread_in.get(delivery.sequence),
             "was_accepted": delivery.sequence in bronze.accepted,
             "decision": decision and decision.action,
             "decision_reason": decision and decision.reason,

@@ -4,6 +4,7 @@ A commit's files are moved into place first, and count once its log entry exists
 either a whole commit, or files that no entry lists and that the next writer clears away.
 """
 
+import bisect
 import hashlib
 import json
 import shutil
@@ -14,6 +15,7 @@ from pathlib import Path
 from assay import disk
 from assay.bronze.checksums import Checksums
 from assay.bronze.entries import FORMAT_VERSION, Commit, Decision, Delivery, Head, StoredFile
+from assay.bronze.scans import Source
 from assay.errors import AssayError
 from assay.project import Project
 
@@ -30,6 +32,9 @@ class Bronze:
         self.files: list[StoredFile] = []
         self.decisions: dict[int, Decision] = {}
         self.accepted: set[int] = set()
+        self.reread_in: dict[int, int] = {}
+        """For each delivery that was read again, the commit that last did so."""
+        self._stale: dict[str, frozenset[int]] = {}
         self._project = project
         self._count_commits = 0
         self._seal = b""
@@ -56,6 +61,19 @@ class Bronze:
         decision = self.decisions.get(delivery.sequence)
         return decision is not None and decision.action == "withdraw"
 
+    def was_tried(self, attempt: str) -> bool:
+        """Whether `note_tried` was told of some work that came to nothing. It may be forgotten."""
+        return self._attempt_file(attempt).exists()
+
+    def note_tried(self, attempt: str) -> None:
+        disk.write_atomically(self._attempt_file(attempt), b"")
+
+    def position(self, sequence: int) -> int:
+        return bisect.bisect_left(self.deliveries, sequence, key=lambda known: known.sequence)
+
+    def source(self, file: StoredFile) -> Source:
+        return Source(self.folder / file.path, self._stale.get(file.path, frozenset()))
+
     def name_for(self, feed: str, suffix: str) -> str:
         """A path for a file of the next commit."""
         return f"data/{self._count_commits + 1:08d}/{feed}-{suffix}"
@@ -63,7 +81,7 @@ class Bronze:
     def begin(self) -> None:
         """Get ready for a commit, clearing what an interrupted one left."""
         self._project.require_own_bronze()
-        if not self._head_file.exists():
+        if not self._head_file.exists() or self._read_head().format_version < FORMAT_VERSION:
             self._write_head()
         for leftover in (self.incoming, (self.folder / self.name_for("", "")).parent):
             if leftover.exists():
@@ -101,6 +119,9 @@ class Bronze:
     @property
     def _seen_marker(self) -> Path:
         return self._project.scratch / "has-bronze"
+
+    def _attempt_file(self, attempt: str) -> Path:
+        return self._project.scratch / "tried" / hashlib.sha256(attempt.encode()).hexdigest()
 
     def _mark_seen(self) -> None:
         if not self._seen_marker.exists() or self._seen_marker.read_bytes() != bytes(self.folder):
@@ -165,6 +186,13 @@ class Bronze:
     def _apply(self, commit: Commit, seal: bytes) -> None:
         self._seal = seal
         self.deliveries += commit.deliveries
+        for delivery in commit.rereads:
+            self.deliveries[self.position(delivery.sequence)] = delivery
+            self.reread_in[delivery.sequence] = self._count_commits + 1
+        replaced = frozenset(delivery.sequence for delivery in commit.rereads)
+        for file in self.files if replaced else []:
+            if file.feed == commit.rereads[0].feed and file.last_sequence >= min(replaced):
+                self._stale[file.path] = self.source(file).stale | replaced
         self.files += commit.files
         self.decisions |= {decision.sequence: decision for decision in commit.decisions}
         self.accepted.update(commit.accepted)

@@ -1,17 +1,17 @@
 """Shows a bronze folder as the `bronze` schema of a database."""
 
 from collections.abc import Container, Sequence
-from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from assay.bronze import headers
 from assay.bronze.entries import StoredFile
 from assay.bronze.log_table import create_log_table
+from assay.bronze.scans import Source, gone_rows, scan
 from assay.bronze.store import Bronze
 from assay.contracts.feed import Feed
 from assay.contracts.macros import bundled_macros
-from assay.sql import identifier, literal, read_parquet, text_list
+from assay.sql import identifier, literal, text_list
 
 _UNDECLARED = 'struct("field" varchar, "value" varchar)[]'
 _SYSTEM_COLUMNS = {
@@ -27,6 +27,7 @@ _SYSTEM_COLUMNS = {
     "_cells": "varchar[]",
     "_fields": "varchar[]",
     "_undeclared": _UNDECLARED,
+    ":typed": "varchar[]",
 }
 _STORED = {name: name for name in list(_SYSTEM_COLUMNS)[:6]}
 _MOST_UNDECLARED_COLUMNS = 200
@@ -44,34 +45,31 @@ def expose_bronze(connection: DuckDBPyConnection, bronze: Bronze, feeds: Sequenc
         connection.execute(f"drop view bronze.{identifier(name)}")
     for feed in feeds:
         files = [file for file in bronze.files if file.feed == feed.name]
-        records = _records(bronze.folder, files, feed)
+        records = _records(bronze, files, feed)
         connection.execute(f"create view bronze.{identifier(feed.name)} as {records}")
-    gone = [bronze.folder / file.path for file in bronze.files if file.kind == "gone"]
+    gone = [bronze.source(file) for file in bronze.files if file.kind == "gone"]
     connection.execute(f"create view bronze._gone as {gone_rows(gone)}")
     create_log_table(connection, bronze)
     connection.commit()
 
 
-def gone_rows(paths: Sequence[Path]) -> str:
-    if paths:
-        return f"select sequence, line, gone_in from {read_parquet(paths)}"
-    return "select 0 as sequence, cast(0 as bigint) as line, 0 as gone_in where false"
-
-
-def _records(folder: Path, files: list[StoredFile], feed: Feed) -> str:
+def _records(bronze: Bronze, files: list[StoredFile], feed: Feed) -> str:
     """One branch for each header that the feed has had, and one for its JSON documents."""
-    by_header: dict[tuple[tuple[str, str], ...], list[Path]] = {}
+    by_header: dict[tuple[tuple[tuple[str, str], ...], bool], list[Source]] = {}
     for file in files:
         if file.kind == "rows":
-            by_header.setdefault(tuple(file.header.items()), []).append(folder / file.path)
+            layout = tuple(file.header.items()), file.has_types
+            by_header.setdefault(layout, []).append(bronze.source(file))
     documents = [file for file in files if file.kind == "documents"]
 
     columns = _Columns(feed)
-    branches = [(_rows(dict(header), columns), paths) for header, paths in by_header.items()]
+    branches = [
+        (_rows(dict(header), has_types, columns), sources)
+        for (header, has_types), sources in by_header.items()
+    ]
     if documents:
         members = dict.fromkeys(member for file in documents for member in file.members)
-        paths = [folder / file.path for file in documents]
-        branches.append((_documents(list(members), columns), paths))
+        branches.append((_documents(list(members), columns), list(map(bronze.source, documents))))
 
     types = dict.fromkeys(columns.names.values(), "varchar") | _SYSTEM_COLUMNS
     selects = [
@@ -80,8 +78,8 @@ def _records(folder: Path, files: list[StoredFile], feed: Feed) -> str:
             f"cast({values.get(name, 'null')} as {type_}) as {identifier(name)}"
             for name, type_ in types.items()
         )
-        + (f" from {read_parquet(paths)} as stored" if paths else " where false")
-        for values, paths in branches or [({}, [])]
+        + (f" from {scan(sources)} as stored" if sources else " where false")
+        for values, sources in branches or [({}, [])]
     ]
     return "\nunion all\n".join(selects)
 
@@ -106,7 +104,7 @@ class _Columns:
         return self.names.setdefault(name.lower(), name)
 
 
-def _rows(header: dict[str, str], columns: _Columns) -> dict[str, str]:
+def _rows(header: dict[str, str], has_types: bool, columns: _Columns) -> dict[str, str]:
     names = list(header.values())
     cells = [f"stored.{identifier(column)}" for column in header]
     matched = headers.match(names, columns.fields)
@@ -121,6 +119,11 @@ def _rows(header: dict[str, str], columns: _Columns) -> dict[str, str]:
             for position in others
         )
         values["_undeclared"] = f"list_filter([{members}], lambda m: trim(m.value) <> '')"
+    if has_types:
+        typed = (
+            f"if(stored._typed[{at + 1}] = '1', {literal(s)}, '')" for s, at in matched.items()
+        )
+        values[":typed"] = f"[{', '.join(typed)}]"
     return (
         values
         | _STORED

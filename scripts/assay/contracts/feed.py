@@ -29,6 +29,7 @@ class Feed(Frozen):
     encoding: str | None
     delimiter: str | None
     header: bool
+    sheet: str | None = None
     fields: dict[str, Field]
     """The producer's fields that the contract reads, by their column in `bronze.<feed>`."""
     references: dict[str, tuple[str, str]]

@@ -1,4 +1,4 @@
-"""Reads delimited text. Arrow parses each clean block; only one with a fault is read in Python."""
+"""Reads delimited text. Arrow parses every clean line; only the others are read in Python."""
 
 from collections.abc import Iterator
 
@@ -9,20 +9,23 @@ import pyarrow.csv as arrow_csv
 
 from assay.contracts.feed import Feed
 from assay.landing import text
-from assay.landing.csv_header import Layout, read_layout
-from assay.landing.csv_records import Record
-from assay.landing.reading import MOST_RECORD_BYTES, Reading, Refused, batch
-from assay.landing.text import Lines, count_line_ends, end_of_last_line, shown
+from assay.landing.csv_layout import Layout, read_layout
+from assay.landing.header import names_no_field
+from assay.landing.reading import MOST_RECORD_BYTES, Reading, Row, batch, rows_batch
+from assay.landing.text import Lines, count_line_ends, end_of_last_line
+
+_MARK = b"\xef\xbb\xbf"
 
 
 def read_csv(lines: Lines, feed: Feed, usual_delimiter: str) -> Reading:
     layout = read_layout(lines, feed, usual_delimiter)
-    is_stranger = layout.header_line and feed.fields and not layout.count_known
-    if is_stranger and (len(feed.fields) > 1 or not lines.peek(1024).strip()):
-        raise Refused(
-            f"line {layout.header_line} names none of the contract's fields; give the producer's "
-            "names in `from`, or if there is no header set `format: {header: false}`"
-        )
+    is_stranger = feed.fields and not layout.count_known
+    if (
+        layout.header_line
+        and is_stranger
+        and (len(feed.fields) > 1 or not lines.peek(1024).strip())
+    ):
+        raise names_no_field(layout.header_line)
     how = {"delimiter": layout.dialect.delimiter, "header_line": layout.header_line}
     return Reading(
         batches=_batches(lines, layout),
@@ -37,7 +40,7 @@ def _batches(lines: Lines, layout: Layout) -> Iterator[pa.Table]:
         clean = _clean_part(block, layout)
         table = _parse_clean(clean, lines.number, layout) if clean else None
         if table is None:
-            table, size = _parse_by_record(lines, block, layout)
+            table, size = _parse_mixed(lines, block, layout)
         else:
             size = len(clean)
         lines.advance(size)
@@ -46,7 +49,7 @@ def _batches(lines: Lines, layout: Layout) -> Iterator[pa.Table]:
 
 def _clean_part(block: bytes, layout: Layout) -> bytes:
     """The block, or all but its last record if that runs on, when its quoting leaves no doubt."""
-    if not layout.names or block.startswith(b"\xef\xbb\xbf"):
+    if not layout.names or block.startswith(_MARK):
         return b""
     if len(layout.names) > 1 and layout.header_text and layout.header_text in block:
         return b""
@@ -66,7 +69,8 @@ def _is_clean(block: bytes, layout: Layout) -> bool:
     return bool(pc.match_substring_regex(whole, layout.dialect.clean_block)[0].as_py())
 
 
-def _parse_clean(block: bytes, first_line: int, layout: Layout) -> pa.Table | None:
+def _parse_clean(block: bytes, lines: int | np.ndarray, layout: Layout) -> pa.Table | None:
+    """`lines` is the number of the first line, or of each record."""
     names = [str(position) for position in range(len(layout.names))]
     try:
         table = arrow_csv.read_csv(
@@ -82,11 +86,13 @@ def _parse_clean(block: bytes, first_line: int, layout: Layout) -> pa.Table | No
     except pa.ArrowInvalid:
         return None
     cells = [column.combine_chunks() for column in table.columns]
-    heights = np.ones(len(table), np.int64)
-    if count_line_ends(block) + (block[-1:] not in b"\r\n") != len(table):
-        for column in cells:
-            heights += pc.count_substring_regex(column, r"\r\n|\n|\r").to_numpy()
-    records = batch(first_line + np.cumsum(heights) - heights, None, None, cells)
+    if isinstance(lines, int):
+        heights = np.ones(len(table), np.int64)
+        if count_line_ends(block) + (block[-1:] not in b"\r\n") != len(table):
+            for column in cells:
+                heights += pc.count_substring_regex(column, r"\r\n|\n|\r").to_numpy()
+        lines = lines + np.cumsum(heights) - heights
+    records = batch(lines, None, None, cells)
     is_filled = pa.scalar(False)
     for column in cells:
         is_filled = pc.or_(is_filled, pc.not_equal(pc.utf8_trim_whitespace(column), ""))
@@ -95,33 +101,56 @@ def _parse_clean(block: bytes, first_line: int, layout: Layout) -> pa.Table | No
     return records.filter(is_filled)
 
 
-def _parse_by_record(lines: Lines, block: bytes, layout: Layout) -> tuple[pa.Table, int]:
-    records = list(layout.dialect.records(block, lines.is_rest(block)))
-    if not records:
-        records = [next(layout.dialect.records(lines.peek(MOST_RECORD_BYTES), is_final=True))]
-    size = records[-1].end
-    records = [record for record in records if not record.is_blank]
-    faults = [_fault(record, layout) for record in records]
-    width = len(layout.names)
-    rows = [
-        [None] * width if fault else record.cells + [""] * (width - len(record.cells))
-        for record, fault in zip(records, faults, strict=True)
-    ]
-    table = batch(
-        [lines.number + record.line for record in records],
-        [fault and shown(record.text) for record, fault in zip(records, faults, strict=True)],
-        faults,
-        [pa.array([row[position] for row in rows], pa.string()) for position in range(width)],
-    )
+def _parse_mixed(lines: Lines, block: bytes, layout: Layout) -> tuple[pa.Table, int]:
+    """A block with a fault. Returns its records, and the bytes that they took."""
+    texts, starts = text.split_lines(block)
+    is_plain = _are_plain_records(texts, block, layout)
+    width, is_final, size = len(layout.names), lines.is_rest(block), len(block)
+    rows, taken = [], 0
+    for at in np.flatnonzero(~is_plain).tolist():
+        if at < taken:
+            continue
+        row = layout.dialect.record(block, int(starts[at]), at, is_final, width)
+        if row is None and at == 0:
+            row = layout.dialect.record(lines.peek(MOST_RECORD_BYTES), 0, 0, True, width)
+        if row is None:
+            is_plain[at:], size = False, int(starts[at])
+            break
+        taken, size = at + 1 + count_line_ends(row.text), max(size, row.end)
+        is_plain[at:taken] = False
+        if not row.is_blank:
+            rows.append(row)
+
+    table = rows_batch(rows, [_fault(row, layout) for row in rows], width, lines.number)
+    if is_plain.any():
+        kept = texts.filter(is_plain)
+        joined = kept.buffers()[2][: pc.sum(pc.binary_length(kept)).as_py()].to_pybytes()
+        plain = _parse_clean(joined, lines.number + np.flatnonzero(is_plain), layout)
+        table = pa.concat_tables([plain, table]).sort_by("_line")
     return table, size
 
 
-def _fault(record: Record, layout: Layout) -> str | None:
-    if record.fault:
-        return record.fault
-    if not layout.least_cells <= len(record.cells) <= len(layout.names):
+def _are_plain_records(texts: pa.Array, block: bytes, layout: Layout) -> np.ndarray:
+    """Which lines are a whole record of the right width, that any parser reads alike."""
+    dialect, bare = layout.dialect, texts
+    tests = [pc.invert(pc.match_substring_regex(texts, r"^(?:[\r\n]|\xef\xbb\xbf)"))]
+    if b'"' in block:
+        tests.append(pc.match_substring_regex(texts, dialect.plain_line))
+        bare = pc.replace_substring_regex(texts, '"[^"]*"', "")
+    tests.append(pc.equal(pc.count_substring(bare, dialect.delimiter), len(layout.names) - 1))
+    if len(layout.names) > 1 and layout.header_text:
+        tests.append(pc.invert(pc.starts_with(texts, layout.header_text)))
+    if not text.is_utf8(block):
+        tests.append(text.are_utf8(texts))
+    return np.logical_and.reduce([test.to_numpy(zero_copy_only=False) for test in tests])  # type: ignore[no-any-return]
+
+
+def _fault(row: Row, layout: Layout) -> str | None:
+    if row.fault:
+        return row.fault
+    if not layout.least_cells <= len(row.cells) <= len(layout.names):
         other = "the header has" if layout.header_line else "the other rows have"
-        return f"the row has {len(record.cells)} cells, and {other} {len(layout.names)}"
-    if len(layout.names) > 1 and record.text.removeprefix(b"\xef\xbb\xbf") == layout.header_text:
+        return f"the row has {len(row.cells)} cells, and {other} {len(layout.names)}"
+    if len(layout.names) > 1 and row.text.removeprefix(_MARK) == layout.header_text:
         return "the row repeats the header"
     return None

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from assay.bronze.names import natural_key, version_folder
 from assay.contracts.feed import Feed
 from assay.errors import AssayError
-from assay.landing.text import shown
+from assay.landing.reading import shown
 
 _UNFINISHED = (".part", ".tmp", ".partial", ".crdownload", ".filepart")
 _NOT_DATA = {"_success", "thumbs.db", "desktop.ini", "readme.md"}

@@ -44,6 +44,11 @@ class History:
             return False
         return last.outcome != "refused" or last.reader == reader or self._bronze.is_withdrawn(last)
 
+    def refusal(self, arrival: Arrival, checksum: str) -> Delivery | None:
+        """The entry, if these bytes were refused when last seen under this name."""
+        last = self.last_seen.get(arrival.path)
+        return last if last and last.checksum == checksum and last.outcome == "refused" else None
+
     def is_newest(self, delivery: Delivery) -> bool:
         return delivery is self._last_read_of_all
 
@@ -83,7 +88,10 @@ class History:
         last = self.last_read.get(arrival.path)
         if self._feed.delivery == "snapshot" or last is None or size <= last.size:
             return None
-        if last.how_read.get("format") == "parquet" or "compression" in last.how_read:
+        if (
+            last.how_read.get("format") not in {"csv", "jsonl", "json"}
+            or "compression" in last.how_read
+        ):
             return None
         return last if _extends(arrival.file, last) else None
 

@@ -17,7 +17,9 @@ _UNREADABLE = "?"
 # DuckDB's parser lets trailing commas, NaN, Infinity and repeated keys through.
 _FAULTS = rf"""
 with parsed as (
-    select line, raw, fault, try(json_keys(raw)) as members, regexp_matches(raw, '.[\[{{]') as nests
+    select
+        line, raw, fault, try(json_keys(raw)) as members,
+        regexp_matches(raw, '(?s).[\[{{]') as nests
     from records
 )
 select

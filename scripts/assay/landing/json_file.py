@@ -1,5 +1,7 @@
-"""Reads JSON Lines. Each line is kept as text, so no digit and no key is lost."""
+"""Reads JSON: lines, an array, or objects spread over lines. Each record is kept as its text, so no
+digit and no key is lost."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,39 +9,62 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from assay.landing import json_faults, text
-from assay.landing.reading import Reading, Refused, batch
-from assay.landing.text import NOT_TEXT, Lines, is_utf8, shown
+from assay.landing.json_split import array_items, spread_objects
+from assay.landing.reading import Reading, batch, shown
+from assay.landing.text import NOT_TEXT, Lines
+
+_SAMPLE_BYTES = 2**16
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 
 
-def read_json_lines(lines: Lines, may_be_one_document: bool) -> Reading:
-    first = b"".join(lines.peek(4096).strip().splitlines()[:1]).strip()
-    is_spread = first.startswith(b"[") or first.endswith((b"{", b"[", b","))
-    # Under a JSON Lines extension, an odd first line may be just one bad record.
-    if first in {b"{", b"["} or first.startswith(b"[{") or (may_be_one_document and is_spread):
-        raise Refused(
-            "the file is a JSON array, or an object spread over lines; "
-            "send JSON Lines, with one whole object on each line"
-        )
+def read_json(lines: Lines, is_named_lines: bool) -> Reading:
+    while (start := lines.peek_bytes(_SAMPLE_BYTES)) and not start.strip():
+        lines.advance(len(start))
+    form = _form(start, is_named_lines)
+    split = {"jsonl": _lines, "json array": array_items, "json": spread_objects}[form]
     members: dict[str, None] = {}
     return Reading(
-        batches=_batches(lines, members),
-        how={"format": "jsonl"} | lines.how,
+        batches=(json_faults.checked(_records(*piece), members) for piece in split(lines)),
+        how={"format": form} | lines.how,
         members=members,
         needs_original=lines.encoding != "utf-8",
     )
 
 
-def _batches(lines: Lines, members: dict[str, None]) -> Iterator[pa.Table]:
+def _form(start: bytes, is_named_lines: bool) -> str:
+    """By its first lines. One that is not whole is a damaged record, or starts a tall one."""
+    first, *rest = [line.rstrip() for line in start.strip().splitlines() if line.strip()] or [b""]
+    if first.startswith(b"["):
+        is_array = re.match(rb"\[\s*(\{|\]?$)", first) or not is_named_lines
+        is_one_of_many = rest and first.endswith(b"]") and _is_whole(first)
+        return "json array" if is_array and not is_one_of_many else "jsonl"
+    if not first.startswith(b"{") or _is_whole(first) or not rest:
+        return "jsonl"
+    has_records = any(line.startswith(b"{") and _is_whole(line) for line in rest[:3])
+    is_tall = first == b"{" or (not is_named_lines and first[-1:] in b",[{")
+    return "json" if is_tall and not has_records else "jsonl"
+
+
+def _is_whole(line: bytes) -> bool:
+    bare = _STRING.sub(b"", line)
+    return bare.count(b"{") + bare.count(b"[") == bare.count(b"}") + bare.count(b"]")
+
+
+def _lines(lines: Lines) -> Iterator[tuple[np.ndarray, pa.Array]]:
     while block := lines.peek(text.BLOCK_BYTES):
-        plain = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
-        pieces = pc.split_pattern(pa.array([plain], pa.binary()), b"\n").flatten()
-        try:
-            raws, faults = pieces.cast(pa.string()), None
-        except pa.ArrowInvalid:
-            texts = pieces.to_pylist()
-            raws = pa.array(map(shown, texts), pa.string())
-            faults = [None if is_utf8(line) else NOT_TEXT for line in texts]
-        raws = pc.utf8_trim(raws, " \t\ufeff")
-        records = batch(lines.number + np.arange(len(raws)), raws, faults, [])
+        texts, _ = text.split_lines(block)
+        numbers = lines.number + np.arange(len(texts))
         lines.advance(len(block))
-        yield json_faults.checked(records.filter(pc.not_equal(raws, "")), members)
+        yield numbers, texts
+
+
+def _records(numbers: np.ndarray, texts: pa.Array) -> pa.Table:
+    try:
+        raws, faults = texts.cast(pa.string()), None
+    except pa.ArrowInvalid:
+        is_bad = pc.invert(text.are_utf8(texts))
+        spelled = [shown(bad).encode() for bad in texts.filter(is_bad).to_pylist()]
+        raws = pc.replace_with_mask(texts, is_bad, pa.array(spelled, pa.binary())).cast(pa.string())
+        faults = pc.if_else(is_bad, NOT_TEXT, None)
+    raws = pc.utf8_trim(raws, " \t\r\n\ufeff")
+    return batch(numbers, raws, faults, []).filter(pc.not_equal(raws, ""))

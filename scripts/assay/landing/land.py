@@ -12,6 +12,7 @@ from assay.contracts.feed import Feed
 from assay.errors import AssayError
 from assay.landing.folder import Arrival, arrivals, unclaimed
 from assay.landing.lander import Lander, StillChanging
+from assay.landing.rereading import reread
 from assay.project import Project
 from assay.wording import counted, some_of
 
@@ -48,6 +49,7 @@ def land_feeds(
 
 
 def _land_feed(project: Project, bronze: Bronze, feed: Feed, say: Say) -> list[Delivery]:
+    reread(project, bronze, feed, say)
     lander = Lander(bronze, feed)
     waiting = arrivals(project.landing, feed)
     waiting += _refused_and_since_removed(bronze, lander, waiting)
@@ -86,4 +88,10 @@ def _describe(feed: Feed, deliveries: list[Delivery], bronze: Bronze) -> str:
         pieces[-1] += f" ({count:,} of a withdrawn one; `assay release` lets it through)"
     if "refused" in outcomes:
         pieces.append(f"refused {counted(outcomes.count('refused'), 'file')}")
-    return f"{feed.name}: {', '.join(pieces)}."
+    line = f"{feed.name}: {', '.join(pieces)}."
+    guessed = [d for d in deliveries if d.outcome == "landed" and "encoding_guessed" in d.how_read]
+    if guessed:
+        encodings = " or ".join(sorted({str(d.how_read["encoding"]) for d in guessed}))
+        line += f" Guessed {encodings} for {some_of([d.name for d in guessed])};"
+        line += " if that is wrong, set `format.encoding`."
+    return line

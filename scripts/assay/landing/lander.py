@@ -1,6 +1,6 @@
 """Lands one feed's files as one commit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -23,7 +23,7 @@ class StillChanging(Exception):
     """The file changed while it was read, so none of it is kept."""
 
 
-class _NotGrown(Exception):
+class NotGrown(Exception):
     """The new bytes finish or alter a record that was already landed."""
 
 
@@ -49,6 +49,7 @@ class Lander:
         self._bronze = bronze
         self._feed = feed
         self._pending = Pending(bronze, feed.name)
+        self._rereads: dict[int, Delivery] = {}
 
     def land(self, arrival: Arrival, even_if_repeated: bool = False) -> Delivery | None:
         """Land a file, unless it is known. Raises StillChanging to leave it for later."""
@@ -57,6 +58,10 @@ class Lander:
         is_known = self.history.is_known(arrival, checksum, self.reader)
         if is_known and not even_if_repeated and not self._is_exported_again(arrival, seen):
             return None
+        refusal = self.history.refusal(arrival, checksum)
+        attempt = f"{self.reader} {checksum} {arrival.path}"
+        if refusal and self._bronze.was_tried(attempt):
+            return None
         if not self.deliveries:
             self._bronze.begin()
         entry = self._new_entry(arrival, checksum, seen[0])
@@ -64,16 +69,39 @@ class Lander:
             delivery = entry.model_copy(update=self._as_repeat(twin))
         else:
             delivery = entry.model_copy(update=self._read_or_refuse(arrival, entry, seen))
+        if refusal and delivery.outcome == "refused" and _cause(delivery) == _cause(refusal):
+            self._bronze.note_tried(attempt)
+            return None
         self.deliveries.append(delivery)
         self.history.add(delivery)
         return delivery
 
+    def begin_rereading(self, sequences: set[int]) -> None:
+        self._bronze.begin()
+        self._pending.replaced = frozenset(sequences)
+
+    def reread(self, arrival: Arrival, entry: Delivery, settings: Feed) -> None:
+        """Store a delivery's records anew, to the same extent. Call it in order of sequence."""
+        earlier = [
+            self._rereads.get(other.sequence, other)
+            for other in self._bronze.deliveries[: self._bronze.position(entry.sequence)]
+            if entry.extent != "whole" and other.feed == entry.feed and other.outcome == "landed"
+        ]
+        base = next((d for d in earlier[::-1] if d.file_sequence == entry.file_sequence), None)
+        wholes = [other.sequence for other in earlier if other.extent == "whole"]
+        since = wholes[-1] if entry.extent == "difference" else None
+        found = self._read(arrival, entry, stamp(arrival.file), base, since, settings)
+        self._rereads[entry.sequence] = entry.model_copy(update=found | {"reader": self.reader})
+
     def commit(self, decisions: list[Decision] | None = None) -> None:
-        if self.deliveries:
+        if self.deliveries or self._rereads:
             pending = self._pending
             pending.finish()
             commit = Commit(
-                deliveries=self.deliveries, files=pending.files, decisions=decisions or []
+                deliveries=self.deliveries,
+                rereads=list(self._rereads.values()),
+                files=pending.files,
+                decisions=decisions or [],
             )
             self._bronze.commit(commit, pending.written)
 
@@ -116,52 +144,56 @@ class Lander:
 
     def _read_or_refuse(self, arrival: Arrival, entry: Delivery, seen: Stamp) -> dict[str, Any]:
         """The fields of the log entry that depend on the file's content."""
-        found: dict[str, Any] = {}
-
-        def finish(needs_original: bool) -> None:
-            if stamp(arrival.file) != seen:
-                raise StillChanging
-            if needs_original:
-                copy = self._pending.copy_original(arrival.file, entry.checksum, entry.sequence)
-                if copy is None:
-                    raise StillChanging
-                found["original"] = copy
-
+        base = self.history.grown_from(arrival, entry.size)
+        since = self.history.snapshot_base(arrival) if self._feed.delivery == "snapshot" else None
         try:
             try:
-                counts = self._read(
-                    arrival, entry, self.history.grown_from(arrival, entry.size), finish
-                )
-            except _NotGrown:
-                counts = self._read(arrival, entry, None, finish)
+                return self._read(arrival, entry, seen, base, since, self._feed)
+            except NotGrown:
+                return self._read(arrival, entry, seen, None, since, self._feed)
         except Refused as refusal:
-            finish(needs_original=True)
-            counts = {"outcome": "refused", "reason": str(refusal)}
-        return counts | found
+            original = self._finish(arrival, entry, seen, needs_original=True)
+            return {"outcome": "refused", "reason": str(refusal), "original": original}
+
+    def _finish(
+        self, arrival: Arrival, entry: Delivery, seen: Stamp, needs_original: bool
+    ) -> str | None:
+        """Returns where the file's own bytes are kept, if they are."""
+        if stamp(arrival.file) != seen:
+            raise StillChanging
+        if not needs_original or entry.original:
+            return entry.original
+        copy = self._pending.copy_original(arrival.file, entry.checksum, entry.sequence)
+        if copy is None:
+            raise StillChanging
+        return copy
 
     def _read(
         self,
         arrival: Arrival,
         entry: Delivery,
+        seen: Stamp,
         base: Delivery | None,
-        finish: Callable[[bool], None],
+        since: int | None,
+        settings: Feed,
     ) -> dict[str, Any]:
-        is_snapshot = self._feed.delivery == "snapshot"
-        since = self.history.snapshot_base(arrival) if is_snapshot else None
-        tally = _Tally()
-        with arrival.file.open("rb") as file:
-            reading = read_file(file, arrival.name, self._feed)
+        """`base` is the delivery that the file extends, and `since` is as in keep_differences."""
+        tally, original = _Tally(), None
+        with read_file(arrival.file, arrival.name, settings) as reading:
 
             def tables() -> Iterator[pa.Table]:
+                nonlocal original
                 for table in _after(base, reading):
                     tally.add(table)
                     yield _labelled(table, entry)
-                finish(reading.needs_original or tally.malformed > 0)
+                needs_original = reading.needs_original or tally.malformed > 0
+                original = self._finish(arrival, entry, seen, needs_original)
 
             count_landed = self._store(tables(), reading, entry.sequence, since)
 
         return {
             "how_read": reading.how,
+            "original": original,
             "extent": "tail" if base else "whole" if since is None else "difference",
             "file_sequence": base.file_sequence if base else entry.sequence,
             "rows_in_file": tally.rows + (base.rows_in_file if base else 0),
@@ -187,11 +219,21 @@ class Lander:
         )
 
 
+def _cause(refused: Delivery) -> str:
+    """Without the fix, which follows a semicolon."""
+    return str(refused.reason).partition(";")[0]
+
+
 def _after(base: Delivery | None, reading: Reading) -> Iterator[pa.Table]:
     """The records after those that `base` had, which must still read as they did."""
     known = _Tally()
-    if base and base.rows_in_file and base.how_read != reading.how:
-        raise _NotGrown
+    layout = ("format", "delimiter", "header_line")
+    if (
+        base
+        and base.rows_in_file
+        and any(base.how_read.get(k) != reading.how.get(k) for k in layout)
+    ):
+        raise NotGrown
     for table in reading.batches:
         if base:
             start = table.slice(0, base.rows_in_file - known.rows)
@@ -200,7 +242,7 @@ def _after(base: Delivery | None, reading: Reading) -> Iterator[pa.Table]:
         if len(table):
             yield table
     if base and known != _Tally(base.rows_in_file, base.malformed_in_file):
-        raise _NotGrown
+        raise NotGrown
 
 
 def _labelled(table: pa.Table, entry: Delivery) -> pa.Table:

@@ -5,12 +5,14 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from assay import disk
 from assay.bronze.entries import Kind, StoredFile
+from assay.bronze.scans import Source
 from assay.bronze.store import Bronze
 
 _ROW_GROUP_BYTES = 32 * 2**20
@@ -27,6 +29,7 @@ class Part:
         self.members: dict[str, None] = {}
         self.last_sequence = 0
         self.count_rows = 0
+        self.has_types = False
         self._waiting: list[pa.Table] = []
         self._waiting_bytes = 0
         self._writer: pq.ParquetWriter | None = None
@@ -34,6 +37,7 @@ class Part:
     def add(self, table: pa.Table) -> None:
         """The table's last columns are the header's."""
         names = table.column_names[: table.num_columns - len(self.header)] + list(self.header)
+        self.has_types = "_typed" in names
         self._waiting.append(table.rename_columns(names))
         self._waiting_bytes += table.nbytes
         self.count_rows += len(table)
@@ -71,10 +75,12 @@ class Pending:
     def __init__(self, bronze: Bronze, feed: str) -> None:
         self.files: list[StoredFile] = []
         self.written: dict[str, Path] = {}
+        self.replaced: frozenset[int] = frozenset()
+        """The deliveries that this commit stores anew."""
         self._bronze = bronze
         self._feed = feed
         self._numbers = itertools.count(1)
-        self._shared: dict[tuple[str, ...] | None, Part] = {}
+        self._shared: dict[object, Part] = {}
 
     def new_part(self, kind: Kind, header: list[str] | None = None) -> Part:
         return Part(self._bronze.incoming / f"{next(self._numbers)}.parquet", kind, header)
@@ -104,7 +110,7 @@ class Pending:
             if size > _SHARED_BYTES:
                 self.keep(self.spool(itertools.chain(start, tables), header), members, sequence)
                 return
-        key = None if header is None else tuple(header)
+        key = header is None, tuple(header or ()), bool(start) and "_typed" in start[0].column_names
         if start and key not in self._shared:
             self._shared[key] = self.new_part("documents" if header is None else "rows", header)
         for table in start:
@@ -115,7 +121,8 @@ class Pending:
     def keep(self, part: Part, members: dict[str, None], sequence: int) -> None:
         part.close()
         if part.count_rows:
-            self._list(part.file, part.file.name, part.kind, sequence, part.header, list(members))
+            about = {"header": part.header, "members": list(members), "has_types": part.has_types}
+            self._list(part.file, part.kind, sequence, about)
 
     def copy_original(self, source: Path, checksum: str, sequence: int) -> str | None:
         """Keep a file's bytes, once. None if they are no longer those with this checksum."""
@@ -126,34 +133,28 @@ class Pending:
         shutil.copyfile(source, copy)
         if disk.sha256(copy) != checksum:
             return None
-        return self._list(copy, copy.name, "original", sequence, {}, [])
+        return self._list(copy, "original", sequence, {})
 
     def finish(self) -> None:
         for part in self._shared.values():
             self.keep(part, part.members, part.last_sequence)
         self._shared = {}
 
-    def location(self, file: StoredFile) -> Path:
-        return self.written.get(file.path) or self._bronze.folder / file.path
+    def source(self, file: StoredFile) -> Source:
+        if file.path in self.written:
+            return Source(self.written[file.path], frozenset())
+        path, stale = self._bronze.source(file)
+        return Source(path, stale | self.replaced)
 
-    def _list(
-        self,
-        file: Path,
-        name: str,
-        kind: Kind,
-        sequence: int,
-        header: dict[str, str],
-        members: list[str],
-    ) -> str:
+    def _list(self, file: Path, kind: Kind, sequence: int, about: dict[str, Any]) -> str:
         stored = StoredFile(
-            path=self._bronze.name_for(self._feed, name),
+            path=self._bronze.name_for(self._feed, file.name),
             size=file.stat().st_size,
             sha256=disk.sha256(file),
             kind=kind,
             feed=self._feed,
             last_sequence=sequence,
-            header=header,
-            members=members,
+            **about,
         )
         self.files.append(stored)
         self.written[stored.path] = file

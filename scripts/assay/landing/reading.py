@@ -1,5 +1,6 @@
 """What every reader gives: a file's records in batches, with nothing judged or converted."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -14,9 +15,32 @@ class Refused(Exception):
     """The file cannot be read at all. The message is the cause and the fix."""
 
 
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One row of a table, where it is read in Python."""
+
+    line: int
+    cells: list[str]
+    fault: str | None = None
+    text: bytes = b""
+    end: int = 0
+    """Its bytes in a text file, and where the next row starts."""
+    typed: str = ""
+    """In a workbook, a 1 for each cell that is a number, a date or a time."""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell.strip()]
+
+    @property
+    def is_blank(self) -> bool:
+        return self.fault is None and not any(cell.strip() for cell in self.cells)
+
+
 @dataclass
 class Reading:
-    """Each batch has `_line`, `_raw`, `_fault`, and then one text column for each header cell.
+    """Each batch has `_line`, `_raw`, `_fault`, from a workbook `_typed`, and then one text column
+    for each header cell.
 
     A JSON record is its `_raw`. A row is its cells, and has `_raw` only when it has a `_fault`.
     """
@@ -40,3 +64,23 @@ def batch(lines: object, raws: object, faults: object, cells: list[pa.Array]) ->
     ]
     names = ["_line", "_raw", "_fault", *(f"c{position + 1}" for position in range(len(cells)))]
     return pa.table([numbers, *texts, *cells], names=names)
+
+
+def rows_batch(rows: list[Row], faults: list[str | None], width: int, offset: int = 0) -> pa.Table:
+    """`offset` is added to their lines. A faulty row of a workbook is kept as a JSON array."""
+    pairs = list(zip(rows, faults, strict=True))
+    cells = [
+        [None] * width if fault else row.cells + [""] * (width - len(row.cells))
+        for row, fault in pairs
+    ]
+    raws = [
+        fault and (shown(row.text) or json.dumps(row.cells, ensure_ascii=False))
+        for row, fault in pairs
+    ]
+    columns = [pa.array([row[position] for row in cells], pa.string()) for position in range(width)]
+    return batch([offset + row.line for row in rows], raws, faults, columns)
+
+
+def shown(text: bytes) -> str:
+    """Text that may have bad bytes, with each as \\xNN."""
+    return text.decode("utf-8", "backslashreplace")

@@ -5,13 +5,12 @@ so no edit to a contract can spoil what is stored.
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
 from assay.bronze.entries import StoredFile
-from assay.bronze.views import gone_rows
+from assay.bronze.scans import Source, gone_rows, scan
 from assay.contracts.macros import bundled_macros
 from assay.landing.parts import Part, Pending
 from assay.sql import identifier, literal, read_parquet
@@ -20,7 +19,8 @@ _BATCH_ROWS = 65536
 
 _Header = tuple[tuple[str, str], ...]
 """Empty for JSON."""
-_Layouts = dict[_Header, list[Path]]
+_Layouts = dict[tuple[_Header, bool], list[Source]]
+"""By header, and whether they are from workbooks."""
 
 
 def keep_differences(
@@ -37,9 +37,11 @@ def keep_differences(
     stored: _Layouts = {}
     for file in files:
         if file.kind in {"rows", "documents"}:
-            stored.setdefault(tuple(file.header.items()), []).append(pending.location(file))
-    gone = gone_rows([pending.location(file) for file in files if file.kind == "gone"])
-    delivered = {tuple(snapshot.header.items()): [snapshot.file]} if snapshot.count_rows else {}
+            layout = tuple(file.header.items()), file.has_types
+            stored.setdefault(layout, []).append(pending.source(file))
+    gone = gone_rows([pending.source(file) for file in files if file.kind == "gone"])
+    layout = tuple(snapshot.header.items()), snapshot.has_types
+    delivered = {layout: [Source(snapshot.file, frozenset())]} if snapshot.count_rows else {}
 
     spill = str(snapshot.file.with_suffix(".spill"))
     with duckdb.connect(config={"temp_directory": spill}) as connection:
@@ -72,9 +74,9 @@ def _numbered(parts: _Layouts, since: int) -> str:
     """The rows that have not gone, each with a digest and its number among identical ones."""
     selects = [
         f"select _sequence, _line, md5_number({_content(header)}) as digest "
-        f"from {read_parquet(paths)} anti join gone on sequence = _sequence and line = _line "
+        f"from {scan(sources)} anti join gone on sequence = _sequence and line = _line "
         f"where _sequence >= {since}"
-        for header, paths in parts.items()
+        for (header, _), sources in parts.items()
     ] or ["select 0 as _sequence, 0::bigint as _line, md5_number('') as digest where false"]
     return (
         "select *, row_number() over (partition by digest order by _sequence, _line) as copy "

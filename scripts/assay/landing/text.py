@@ -2,23 +2,20 @@
 
 import codecs
 import gzip
-import itertools
 import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from assay.landing.encodings import encoding_of
 from assay.landing.reading import MOST_RECORD_BYTES, Refused
 
 BLOCK_BYTES = 4 * 2**20
 NOT_TEXT = "the record has bytes that are not valid in the file's encoding"
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _SIGNATURES = {
     b"\x89PNG": "a PNG picture",
     b"\xff\xd8\xff": "a JPEG picture",
@@ -28,8 +25,10 @@ _SIGNATURES = {
     b"PAR1\x15": "Parquet",
 }
 
-# Bad bytes that point to damage and not to Windows-1252, where they are unused or very rare.
-_DAMAGE = b"\x81\x8d\x8f\x90\x9d\xfe\xff".decode("ascii", "surrogateescape")
+_UTF8 = (
+    r"\A(?:[\x00-\x7f]|[\xc2-\xdf]{0}|\xe0[\xa0-\xbf]{0}|[\xe1-\xec\xee\xef]{0}{0}|\xed[\x80-\x9f]{0}"
+    r"|\xf0[\x90-\xbf]{0}{0}|[\xf1-\xf3]{0}{0}{0}|\xf4[\x80-\x8f]{0}{0})*\z"
+).format(r"[\x80-\xbf]")
 
 # An undecodable byte becomes one that is not UTF-8 either, and so spoils only its own record.
 codecs.register_error("assay", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
@@ -40,27 +39,21 @@ class Lines:
 
     def __init__(self, file: BinaryIO, declared_encoding: str | None) -> None:
         self.number = 1
-        self.is_compressed = file.read(2) == b"\x1f\x8b"
-        file.seek(0)
-        chunks = _chunks(gzip.GzipFile(fileobj=file) if self.is_compressed else file)
-        start = next(chunks, b"")
-        mark = next((mark for mark in _MARKS if start.startswith(mark)), b"")
-        stated = _MARKS.get(mark) or declared_encoding
-        self.encoding = codecs.lookup(stated or "utf-8").name
-        _require_text(start, self.encoding)
-        chunks = itertools.chain([start[len(mark) :]], chunks)
+        self._is_compressed = is_gzip(file)
+        start = next(chunks(file), b"")
+        for signature, kind in _SIGNATURES.items():
+            if start.startswith(signature):
+                raise Refused(f"the file is {kind}, not the text that its name says")
+        self.encoding, mark, self._is_guess = encoding_of(start, chunks(file), declared_encoding)
+        self._chunks = chunks(file, skip=len(mark))
         if self.encoding != "utf-8":
-            chunks = _as_utf8(chunks, self.encoding)
-        self._chunks = chunks if stated else _mostly_utf8(chunks)
+            self._chunks = _as_utf8(self._chunks, self.encoding)
         self._buffer = b""
         self._has_more = True
 
     def peek(self, size: int) -> bytes:
         """The whole lines within about `size` bytes, and at least one. Empty at the end."""
-        while self._has_more and len(self._buffer) <= size:
-            chunk = next(self._chunks, None)
-            self._has_more = chunk is not None
-            self._buffer += chunk or b""
+        self._fill(size)
         if len(self._buffer) <= size:
             return self._buffer
         if end := end_of_last_line(self._buffer, size):
@@ -68,6 +61,11 @@ class Lines:
         if size > MOST_RECORD_BYTES:
             raise Refused(f"line {self.number} is longer than the limit of 16 MiB for a record")
         return self.peek(min(4 * size, MOST_RECORD_BYTES + 1))
+
+    def peek_bytes(self, size: int) -> bytes:
+        """About `size` bytes, wherever in a line they end, but never between CR and LF."""
+        self._fill(size)
+        return self._buffer[: size + (self._buffer[size - 1 : size + 1] == b"\r\n")]
 
     def is_rest(self, window: bytes) -> bool:
         return not self._has_more and len(window) == len(self._buffer)
@@ -78,8 +76,15 @@ class Lines:
 
     @property
     def how(self) -> dict[str, object]:
-        compression = {"compression": "gzip"} if self.is_compressed else {}
-        return {"encoding": self.encoding, **compression}
+        guess = {"encoding_guessed": True} if self._is_guess else {}
+        compression = {"compression": "gzip"} if self._is_compressed else {}
+        return {"encoding": self.encoding, **guess, **compression}
+
+    def _fill(self, size: int) -> None:
+        while self._has_more and len(self._buffer) <= size:
+            chunk = next(self._chunks, None)
+            self._has_more = chunk is not None
+            self._buffer += chunk or b""
 
 
 def end_of_last_line(text: bytes, limit: int) -> int:
@@ -93,9 +98,24 @@ def count_line_ends(text: bytes) -> int:
     return text.count(b"\n") + returns
 
 
-def shown(text: bytes) -> str:
-    """Text that may have bad bytes, with each as \\xNN."""
-    return text.decode("utf-8", "backslashreplace")
+def split_lines(block: bytes) -> tuple[pa.Array, np.ndarray]:
+    """Each line with its ending; and where each starts, followed by the block's length."""
+    codes = np.frombuffer(block, np.uint8)
+    is_end = codes == ord("\n")
+    if b"\r" in block:
+        is_end[:-1] |= (codes[:-1] == ord("\r")) & ~is_end[1:]
+    is_end[-1] = True
+    starts = np.concatenate([[0], np.flatnonzero(is_end) + 1])
+    return pieces(block, starts), starts
+
+
+def pieces(block: bytes, bounds: np.ndarray) -> pa.Array:
+    buffers = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(block)]
+    return pa.Array.from_buffers(pa.binary(), len(bounds) - 1, buffers)
+
+
+def are_utf8(texts: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(texts, _UTF8)
 
 
 def is_utf8(text: bytes) -> bool:
@@ -105,49 +125,27 @@ def is_utf8(text: bytes) -> bool:
         return False
 
 
-def _chunks(file: BinaryIO | gzip.GzipFile) -> Iterator[bytes]:
+def is_gzip(file: BinaryIO) -> bool:
+    file.seek(0)
+    start = file.read(2)
+    file.seek(0)
+    return start == b"\x1f\x8b"
+
+
+def chunks(file: BinaryIO, skip: int = 0) -> Iterator[bytes]:
+    """The file from its start, uncompressed."""
+    source = gzip.GzipFile(fileobj=file, mode="rb") if is_gzip(file) else file
     try:
-        while chunk := file.read(BLOCK_BYTES):
+        source.read(skip)
+        while chunk := source.read(BLOCK_BYTES):
             yield chunk
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise Refused(f"the gzip file is cut off or damaged ({error}); send it again") from None
 
 
-def _require_text(start: bytes, encoding: str) -> None:
-    for signature, kind in _SIGNATURES.items():
-        if start.startswith(signature):
-            raise Refused(f"the file is {kind}, not the text that its name says")
-    sample = start[:4096]
-    if not encoding.startswith(("utf-16", "utf-32")) and sample.count(0) * 10 > len(sample):
-        raise Refused(
-            "the file is binary, or UTF-16 with no byte order mark; if it is text, name its "
-            "encoding in the contract, such as `format: {encoding: utf-16-le}`"
-        )
-
-
-def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+def _as_utf8(content: Iterator[bytes], encoding: str) -> Iterator[bytes]:
     try:
-        for text in codecs.iterdecode(chunks, encoding, errors="assay"):
+        for text in codecs.iterdecode(content, encoding, errors="assay"):
             yield text.encode("utf-8", "surrogateescape")
     except UnicodeError as error:
         raise Refused(f"the file is not {encoding} ({error}); correct `format.encoding`") from None
-
-
-def _mostly_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Passes UTF-8 with the odd bad byte. Refuses, at its end, a file in which bytes that look
-    like another encoding outnumber the characters that show it to be UTF-8."""
-    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-    count_good = count_bad = 0
-    for chunk in chunks:
-        if not chunk.isascii():
-            text = decoder.decode(chunk)
-            count_ascii = len(text.encode("ascii", "ignore"))
-            count_valid = len(text.encode("utf-8", "ignore").decode())
-            count_good += count_valid - count_ascii
-            count_bad += len(text) - count_valid - sum(map(text.count, _DAMAGE))
-        yield chunk
-    if count_bad > count_good:
-        raise Refused(
-            "the file is not UTF-8; name its encoding in the contract, such as "
-            "`format: {encoding: windows-1252}`, and the next build reads it again"
-        )

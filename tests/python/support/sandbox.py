@@ -1,5 +1,6 @@
 """A project in a temporary folder, driven as a user would drive it."""
 
+import io
 import json
 import os
 import subprocess
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import yaml
@@ -41,6 +43,21 @@ def table(feed, columns, **keys):
 
 def json_lines(*records):
     return "".join(f"{r if isinstance(r, str) else json.dumps(r)}\n" for r in records)
+
+
+def workbook(**sheets):
+    """The bytes of one with these sheets of rows. A cell may be (value, number format)."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for line, row in enumerate(rows, 1):
+            for at, given in enumerate(row, 1):
+                cell = sheet.cell(line, at, given[0] if isinstance(given, tuple) else given)
+                if isinstance(given, tuple):
+                    cell.number_format = given[1]
+    book.save(content := io.BytesIO())
+    return content.getvalue()
 
 
 def rows_of(database, sql):
