@@ -45,13 +45,17 @@ end
 
 {#-
   The values that satisfy a reference: those of any version that was ever valid, so that deleting a
-  parent orphans nothing. Within one feed a parent need only pass its own rules.
+  parent orphans nothing. Within one feed a parent need only pass its own rules. A trial run
+  gives those of the feed's own records that it does not have as `parents.stored`.
 -#}
 {% macro parent_members(reference, contract, parents) -%}
 {%- set member = assay.identifier(reference.parent_column) -%}
 {%- if reference.parent == contract.feed -%}
 select distinct {{ member }} as ":member" from events
 where _status = 'accepted' and _violations is null and not _is_deleted
+{%- if reference.column.name in parents.get('stored', {}) %}
+union select {{ member }} from {{ parents.stored[reference.column.name] }}
+{%- endif %}
 {%- elif reference.parent in parents.feeds -%}
 select distinct {{ member }} as ":member" from {{ parents.feeds[reference.parent] }}
 where _fate not in ('quarantined', 'withdrawn') and not _is_deleted

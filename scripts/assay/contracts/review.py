@@ -15,6 +15,7 @@ from assay.contracts.yaml_files import child
 from assay.contracts.yaml_mistakes import contract_node, yaml_mistakes
 from assay.errors import AssayError
 from assay.project import Project
+from assay.wording import some_of
 
 
 class Mistake(NamedTuple):
@@ -30,6 +31,16 @@ def read_contracts(project: Project) -> list[dict[str, Any]]:
     review = bundled_macros().review_contracts(tables, list(yaml_files.seed_files(project)))
     _refuse(mistakes_in(project, review))
     return list(review["contracts"])
+
+
+def contract_named(contracts: list[dict[str, Any]], feed: str) -> dict[str, Any]:
+    by_name = {contract["feed"]: contract for contract in contracts}
+    if feed not in by_name:
+        known = (
+            f"The feeds are: {some_of(list(by_name), 20)}" if by_name else "The project has none"
+        )
+        raise AssayError(f'There is no feed "{feed}". {known}.')
+    return by_name[feed]
 
 
 def mistakes_in(project: Project | None, review: dict[str, Any]) -> list[Mistake]:
@@ -110,14 +121,19 @@ def _failed_probes(probes: Sequence[Probe]) -> Iterator[Problem]:
                     yield _problem(probe, f"cannot be run by DuckDB: {cause}")
 
 
+def encoding_mistake(encoding: str | None) -> str | None:
+    try:
+        "".encode(codecs.lookup(encoding or "utf-8").name)
+    except LookupError:
+        return f'"{encoding}" is not a known encoding. Use one such as windows-1252'
+    return None
+
+
 def _unknown_encodings(feeds: Sequence[Feed]) -> Iterator[Problem]:
     for feed in feeds:
-        try:
-            "".encode(codecs.lookup(feed.encoding or "utf-8").name)
-        except LookupError:
+        if mistake := encoding_mistake(feed.encoding):
             yield _problem(
-                Place(feed=feed.name, file=feed.file, at=["format", "encoding"]),
-                f'"{feed.encoding}" is not a known encoding. Use one such as windows-1252',
+                Place(feed=feed.name, file=feed.file, at=["format", "encoding"]), mistake
             )
 
 

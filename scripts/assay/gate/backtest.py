@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 from assay import trial
 from assay.bronze.store import Bronze
 from assay.bronze.views import expose_bronze
+from assay.contracts.privacy import shown_columns, shown_value
 from assay.contracts.review import feeds_of
 from assay.contracts.yaml_files import seed_files
 from assay.errors import AssayError
@@ -59,7 +60,7 @@ def backtest(
             versions = [
                 contract for contract in (before.get(feed), new.contracts[feed]) if contract
             ]
-            found = list(_findings(connection, new, feed, count, _shown_columns(versions)))
+            found = list(_findings(connection, new, feed, count, shown_columns(versions)))
             yield from found
             if not found:
                 notes.append(
@@ -130,13 +131,6 @@ def _pair_fates(connection: DuckDBPyConnection, before: str, after: str) -> int:
     return int(connection.execute(f"select count(*) {pairs}").fetchall()[0][0])
 
 
-def _shown_columns(contracts: list[Contract]) -> set[str]:
-    columns = [
-        column for c in contracts for version in c["versions"] for column in version["columns"]
-    ]
-    return {c["name"] for c in columns} - {c["name"] for c in columns if c["rules"].get("pii")}
-
-
 def _findings(
     connection: DuckDBPyConnection, state: State, feed: str, count: int, shown: set[str]
 ) -> Iterator[Finding]:
@@ -152,11 +146,7 @@ def _findings(
         """).fetchall()
         samples = [
             f"{delivery}:{line}: {_fault(rule, field)}"
-            + (
-                f": {value[:80]}"
-                if value and field in shown and rule not in {"unknown_field", "check"}
-                else ""
-            )
+            + (f": {text}" if (text := shown_value(shown, rule, field, value)) else "")
             for rule, field, _, places in rows[:_MOST_SAMPLED_RULES]
             for delivery, line, value in places
         ]

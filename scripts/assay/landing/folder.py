@@ -30,7 +30,7 @@ def arrivals(landing: Path, feed: Feed) -> list[Arrival]:
     folders = PurePosixPath(feed.files).parts[:-1]
     depth = len(list(takewhile(_is_fixed, folders)))
     found = []
-    for path in _deliverable(landing, feed.files):
+    for path in deliverable(landing, feed.files):
         parts = PurePosixPath(shown(os.fsencode(path.as_posix()))).parts
         found.append(Arrival(landing / path, "/".join(parts), "/".join(parts[depth:])))
     return sorted(found, key=lambda arrival: natural_key(arrival.name))
@@ -45,15 +45,15 @@ def unclaimed(landing: Path, feeds: Iterable[Feed]) -> list[str]:
 
     for _, folders, _ in os.walk(landing, onerror=fail):
         folders[:] = [name for name in folders if not name.startswith(".") and name != "lost+found"]
-    claimed = {path for feed in feeds for path in _deliverable(landing, feed.files)}
-    return sorted(shown(os.fsencode(path)) for path in _deliverable(landing, "**") - claimed)
+    claimed = {path for feed in feeds for path in deliverable(landing, feed.files)}
+    return sorted(shown(os.fsencode(path)) for path in deliverable(landing, "**") - claimed)
 
 
 def _is_fixed(folder: str) -> bool:
     return not glob.has_magic(folder) and version_folder(f"{folder}/") is None
 
 
-def _deliverable(landing: Path, pattern: str) -> set[Path]:
+def deliverable(landing: Path, pattern: str) -> set[Path]:
     paths = map(Path, glob.iglob(pattern, root_dir=landing, recursive=True))  # noqa: PTH207
     return {path for path in paths if _is_finished(path) and (landing / path).is_file()}
 

@@ -1,0 +1,81 @@
+"""Commands that make a project and its feeds."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from assay.commands.shared import example, say
+from assay.project import Project
+
+_samples = click.argument(
+    "samples",
+    metavar="FILE...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+)
+
+
+@click.command(epilog=example("assay init my_project --empty"))
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--empty", is_flag=True, help="Leave out the sample shop.")
+def init(folder: Path, empty: bool) -> None:
+    """Make a project that `dbt build` builds at once."""
+    from assay.init import init_project
+
+    init_project(folder, empty)
+    step = "add a feed as its README.md shows" if empty else "run `dbt build`"
+    say(f"Made a project in {folder}. Go there and {step}.")
+
+
+@click.command(epilog=example("assay scaffold && dbt build"))
+def scaffold() -> None:
+    """Write or update the one-call models that the contracts need."""
+    from assay.scaffold import scaffold
+
+    for line in scaffold(Project.around(Path.cwd())) or ["The models are up to date."]:
+        say(line)
+
+
+@click.command(epilog=example("assay infer ~/exports/orders --feed orders --copy && dbt build"))
+@_samples
+@click.option("--feed", required=True, metavar="NAME", help="A name for the new feed.")
+@click.option("--copy", is_flag=True, help="Also copy the files to the feed's landing folder.")
+@click.option("--team", help="The team that produces the files.")
+@click.option("--email", help="Where that team is told of rejected records.")
+@click.option("--encoding", help="Such as windows-1251. Default: detected.")
+@click.option("--delimiter", help="Default: detected.")
+@click.option("--sheet", help="Of a workbook. Default: the one that has a table.")
+@click.option("--header/--no-header", default=None, help="Default: detected.")
+def infer(
+    samples: tuple[Path, ...],
+    feed: str,
+    copy: bool,
+    team: str | None,
+    email: str | None,
+    **stated: Any,
+) -> None:
+    """Write a draft contract and its models from files or folders. Exits 1 if one is left out."""
+    from assay.samples.infer import Request, infer_feed
+
+    format_ = {key: value for key, value in stated.items() if value is not None}
+    request = Request(feed, list(samples), format_, team, email, copy)
+    sys.exit(0 if infer_feed(Project.around(Path.cwd()), request, say) else 1)
+
+
+@click.command(epilog=example("assay validate orders-2025-03-04.csv --feed orders"))
+@_samples
+@click.option("--feed", required=True, metavar="NAME", help="Whose contract judges the files.")
+@click.option(
+    "--format", "format_", type=click.Choice(["text", "json"]), default="text", show_default=True
+)
+def validate(samples: tuple[Path, ...], feed: str, format_: str) -> None:
+    """Judge files by a feed's contract, and store nothing. Exits 1 on a violation."""
+    from assay.samples.validate import Validation
+    from assay.samples.validation_output import FORMATS
+
+    validation = Validation(Project.around(Path.cwd()), feed, list(samples))
+    sys.stdout.writelines(f"{line}\n" for line in FORMATS[format_](validation))
+    sys.exit(0 if validation.has_passed else 1)

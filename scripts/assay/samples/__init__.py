@@ -1,0 +1,1 @@
+"""Commands that work on files outside bronze: `assay validate` and `assay infer`."""

@@ -1,0 +1,77 @@
+"""Column names for a producer's field names, and what such names suggest."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+_SIGNS = {"%": " percent ", "#": " number ", "&": " and ", "ß": "ss"}
+
+
+def _words(*words: str) -> re.Pattern[str]:
+    return re.compile(f"(?:^|_)(?:{'|'.join(' '.join(words).split())})(?:_|$)")
+
+
+MONEY = _words(
+    "amount amt price cost fee tax vat revenue salary wage balance discount refund payment paid",
+    "charge subtotal total spend budget profit fare tip usd eur gbp chf",
+    "betrag preis umsatz montant prix importe precio prezzo valor",
+)
+COUNT = _words("cents count qty quantity number items units rows records id days minor")
+CODE = _words(
+    "zip zipcode postal postcode plz phone telephone tel mobile fax ean upc gtin isbn iban ssn",
+    "sku barcode code version ip",
+)
+IDENTIFIER = re.compile("(?:^|_)(?:id|key|uuid|guid|sku|code|no|nr|num|number|ref)$|^id_")
+PERSONAL = re.compile(
+    _words(
+        "email e_mail phone telephone tel mobile ssn iban passport birth birthday birthdate dob",
+        "address street ip surname firstname lastname username password",
+    ).pattern
+    + "|(?:^|_)(?:first|last|full|given|family|middle|customer|contact|user|employee)_name$"
+)
+DAY = _words("date day dt datum on")
+FLAG = re.compile("^(?:is|has)_|_flag$")
+CHANGED_AT = _words("updated modified changed lastmodified")
+POSITION = re.compile("(?:^|_)(?:line|position|pos|seq)(?:_(?:no|nr|num|number|item))?$")
+FREE_TEXT = _words("name title description comment comments note notes text city")
+
+
+def column_names(fields: Sequence[str]) -> list[str]:
+    """In snake case, and distinct. A field that needs no change keeps its name."""
+    wanted = [_snake(field) or f"column_{at + 1}" for at, field in enumerate(fields)]
+    taken = {name for name, field in zip(wanted, fields, strict=True) if name == field}
+    names = []
+    for base, field in zip(wanted, fields, strict=True):
+        name, count = base, 1
+        while name in taken and name != field:
+            count += 1
+            name = f"{base}_{count}"
+            if name == field:
+                name += "_"
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+def is_own_id(name: str, feed: str) -> bool:
+    """Whether it reads as `id`, or as `order_id` in the feed `web_orders`."""
+    thing = IDENTIFIER.sub("", name)
+    plurals = {thing, f"{thing}s", f"{thing}es", f"{thing[:-1]}ies"}
+    if not thing:
+        return name in {"id", "uuid", "guid", "key"}
+    return thing != name and any(f"_{_snake(feed)}".endswith(f"_{one}") for one in plurals)
+
+
+def _snake(field: str) -> str:
+    text = "".join(_SIGNS.get(c, c) for c in unicodedata.normalize("NFKC", field))
+    text = "".join(map(_without_accent, text))
+    text = re.sub("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text).lower()
+    name = "_".join(
+        "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
+    )
+    return f"column_{name}" if name[:1].isdigit() else name
+
+
+def _without_accent(character: str) -> str:
+    base = unicodedata.normalize("NFD", character)[0]
+    return base if base.isascii() else character
