@@ -11,10 +11,11 @@ build: $(READY)
 test: $(READY)
 	$(BIN)/pytest -n auto --dist loadgroup
 
-# The property test and the crash test at length.
+# The property tests and the crash test at length.
 test-long: $(READY)
-	ASSAY_TEST_HISTORIES=200 ASSAY_TEST_KILLS=50 $(BIN)/pytest -n auto --dist loadgroup -rP \
-		tests/python/test_histories.py tests/python/test_crashes.py
+	ASSAY_TEST_HISTORIES=200 ASSAY_TEST_KILLS=50 ASSAY_TEST_FILES=3000 \
+		$(BIN)/pytest -n auto --dist loadgroup -rP \
+		tests/python/test_histories.py tests/python/test_crashes.py tests/python/test_dialects.py
 
 lint: ruff mypy sqlfluff
 

@@ -129,3 +129,15 @@ def test_bronze_of_format_1_as_it_was_released_still_opens(box):
     assert box.silver("snapshots") == [(2, "b")]
     assert box.ledger("snapshots") == {"landed": 3, "current": 1, "superseded": 1, "deleted": 1}
     assert [status for _, status in box.statuses("snapshots")] == ["accepted", "accepted", "repeat"]
+
+
+def test_bronze_of_format_2_as_it_was_released_still_opens(box):
+    released = REPOSITORY / "tests/python/released/format_2"
+    shutil.copytree(released, box.root, dirs_exist_ok=True)
+    shutil.copytree(released / "bronze", box.project.bronze)
+    assert box.build().silver("f", "id, name, cast(price as varchar)") == [
+        (1, "Dvořák", "5.770"),
+        (2, "Zoë", "1.500"),
+        (3, "Ada", "1.234"),
+        (4, None, None),
+    ]

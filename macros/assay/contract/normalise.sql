@@ -78,6 +78,8 @@
 
 {# One column. `slot` is the field it is read from, or `inputs` maps the names in its expression to slots. #}
 {% macro normalise_column(name, keys, contract) %}
+  {% set keys = dict(keys) %}
+  {% for key in ['min_length', 'max_length', 'min_items', 'max_items'] if key in keys %}{% do keys.update({key: keys[key] | int}) %}{% endfor %}
   {% set field = keys.get('from', name) %}
   {% set field = 'column_' ~ field if field is integer else field %}
   {% set inputs = {} %}

@@ -8,8 +8,8 @@
 {% endmacro %}
 
 {#
-  A number as a count of an integer or numeric type's smallest steps: {floor, ceiling} around it,
-  and the type's own {least, greatest}. Worked out in whole numbers, so it is exact.
+  A number as a count of an integer or numeric type's smallest steps: {numerator, denominator},
+  {floor, ceiling} around that, and the type's own {least, greatest}. All are whole numbers, so it is exact.
 #}
 {% macro in_steps(value, type) %}
   {% set sign, whole, fraction, exponent = modules.re.fullmatch('([-+]?)([0-9]+)[.]?([0-9]*)(?:[eE]([-+]?[0-9]+))?', value | string).groups() %}
@@ -17,7 +17,17 @@
   {% set shift = (exponent or 0) | int + type.scale - fraction | length %}
   {% set up, down = 10 ** [shift, 0] | max, 10 ** [0 - shift, 0] | max %}
   {% set range = assay.integer_ranges().get(type.name) or [1 - 10 ** type.precision, 10 ** type.precision - 1] %}
-  {% do return({'floor': digits * up // down, 'ceiling': 0 - (0 - digits) * up // down, 'least': range[0], 'greatest': range[1]}) %}
+  {% do return({'numerator': digits * up, 'denominator': down, 'floor': digits * up // down, 'ceiling': 0 - (0 - digits) * up // down, 'least': range[0], 'greatest': range[1]}) %}
+{% endmacro %}
+
+{# The fewest steps of the type that make a multiple of `value`. #}
+{% macro steps_in_multiple(value, type) %}
+  {% set steps = assay.in_steps(value, type) %}
+  {% set left = namespace(count=steps.numerator) %}
+  {% for factor in [2, 5] * (steps.denominator | string | length - 1) if left.count % factor == 0 %}
+    {% set left.count = left.count // factor %}
+  {% endfor %}
+  {% do return(left.count if left.count <= steps.greatest else none) %}
 {% endmacro %}
 
 {% macro steps_as_text(steps, type) %}

@@ -44,7 +44,7 @@
     'texts': [is_texts, 'a list of quoted text, such as ["NA", "NULL"]'],
     'names': [is_texts and value | unique | list == value, 'a list of different names, such as [a, b]'],
     'flag': [value is boolean, 'true or false'],
-    'count': [is_number and value is integer and value >= 0, 'a whole number, 0 or more'],
+    'count': [is_number and 0 <= value < 1e18 and value == value | int, 'a whole number, 0 or more'],
     'percent': [is_number and 0 <= value <= 100, 'a number from 0 to 100'],
     'positive': [is_number and 0 < value < 1e308, 'a number above 0'],
     'choice': [value in spec.get('of', []), 'one of "' ~ spec.get('of', []) | join('", "') ~ '"'],

@@ -39,12 +39,13 @@
 
 {#- A double is divided as the decimal that it prints as, so that 0.3 is a multiple of 0.1. -#}
 {% macro breaks_multiple_of(value, step, type) -%}
-  {%- set step = assay.plain_number(step) -%}
   {%- if type.family == 'double' -%}
+    {%- set step = assay.plain_number(step) -%}
     {%- set decimal = assay.convert_exact_number('cast(%s as varchar)' % value, "'native'", assay.parse_type('numeric(38, 20)'), {}) -%}
     coalesce({{ decimal }} % {{ step }} <> 0, not isfinite({{ value }} / {{ step }}) or {{ value }} / {{ step }} <> round({{ value }} / {{ step }}))
   {%- else -%}
-    {{ value }} % {{ step }} <> 0
+    {%- set count = assay.steps_in_multiple(step, type) -%}
+    {{ value }}{{ ' % ' ~ assay.typed_literals([assay.steps_as_text(count, type)], type) if count }} <> 0
   {%- endif -%}
 {%- endmacro %}
 
