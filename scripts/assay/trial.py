@@ -58,6 +58,19 @@ def faulty_fields(
     contract: Contract, records: Sequence[Mapping[str, Any]], as_cells: bool
 ) -> list[list[str]]:
     """For each record, the fields and checks at fault: as JSON, or as the cells of a text file."""
+    fields = "list_transform(_violations, lambda fault: coalesce(fault.field, ''))"
+    return [faults or [] for faults in _judged(contract, records, as_cells, fields)]
+
+
+def values_read(contract: Contract, records: Sequence[Mapping[str, Any]], column: str) -> list[Any]:
+    """For each JSON record, a list of the column's value; or None if the record is rejected."""
+    value = f"case when _violations is null then [{identifier(column)}] end"
+    return _judged(contract, records, False, value)
+
+
+def _judged(
+    contract: Contract, records: Sequence[Mapping[str, Any]], as_cells: bool, selected: str
+) -> list[Any]:
     if not records:
         return []
     fields = {slot: field["name"] for slot, field in contract["fields"].items()}
@@ -78,8 +91,6 @@ def faulty_fields(
             "create view bronze._deliveries as select 1 as sequence, 1 as file_sequence"
         )
         connection.register(":records", pa.table(columns | {"_line": range(len(records))}))
-        rows = connection.execute(
-            "select list_transform(_violations, lambda fault: coalesce(fault.field, '')) "
-            f"from ({bundled_macros().staging_sql(contract, bronze)}) order by _line"
-        ).fetchall()
-    return [faults or [] for (faults,) in rows]
+        judged = bundled_macros().staging_sql(contract, bronze)
+        found = connection.sql(f"select {selected} from ({judged}) order by _line")
+        return list(found.to_arrow_table().column(0).to_pylist())

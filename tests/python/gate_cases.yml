@@ -40,7 +40,16 @@ feed:
     - [feed-bounds-narrowed+]
   nested_field: [{columns: {n: {data_type: int, from: pay.net}}}, {columns: {n: {data_type: int, from: pay.net, minimum: 0}}}, [feed-bounds-narrowed+]]
   renamed_in_silver_only: [{columns: {n: {data_type: int}}}, {columns: {m: {data_type: bigint, from: n}}}, [feed-column-renamed]]
-  expression_changed: [{columns: {n: {data_type: text, expression: upper(n)}}}, {columns: {n: {data_type: text, expression: lower(n)}}}, [feed-change-undecidable]]
+  expression_changed: [{columns: {n: {data_type: text, expression: upper(n)}}}, {columns: {n: {data_type: text, expression: lower(n)}}}, [feed-values-changed]]
+  expression_rewritten: [{columns: {n: {data_type: text, expression: upper(n)}}}, {columns: {n: {data_type: text, expression: upper(trim(n))}}}, [feed-change-undecidable]]
+  base64_rescaled: [{columns: {n: {data_type: "numeric(9, 2)", encoding: base64}}}, {columns: {n: {data_type: "numeric(10, 3)", encoding: base64}}}, [feed-source-changed, feed-type-widened+]]
+  second_reader_of_a_field: [{columns: {n: {data_type: text}}}, {columns: {n: {data_type: text}, m: {data_type: int, from: n}}}, [feed-required-added+]]
+  worked_out_reference: [{columns: {n: {data_type: text}}}, {columns: {n: {data_type: text}, m: {data_type: text, expression: n, references: countries.code}}}, [feed-column-added, feed-reference-added]]
+  enum_became_a_check: [{columns: {n: {data_type: text, enum: [a]}}}, {columns: {n: {data_type: text}}, checks: {c: "n in ('a')"}}, [feed-change-undecidable]]
+  length_became_a_check: [{columns: {n: {data_type: text, max_length: 3}}}, {columns: {n: {data_type: text}}, checks: {c: length(n) <= 3}}, [feed-change-undecidable, feed-bounds-widened]]
+  check_renamed_and_loosened: [{checks: {c: id % 4 = 0}}, {checks: {d: id % 2 = 0}}, [feed-check-loosened+, feed-change-undecidable]]
+  list_reordered: [{checks: {c: "id % 9 in (1, 2)"}}, {version: 1.0.0, checks: {c: "id % 9 in (2, 1)"}}, []]
+  detection_corrected: [{}, {format: {encoding: cp1250, sheet: Orders}}, [feed-format-stated]]
   decimal_mark: [{columns: {n: {data_type: "numeric(5, 2)"}}, format: {decimal: ","}}, {columns: {n: {data_type: "numeric(5, 2)"}}, format: {decimal: "."}}, [feed-format-changed+]]
   new_volume: [{}, {volume: {max_rows: 9}, max_invalid_percent: 5}, [feed-service-tightened]]
   widened_in_a_patch: [{columns: {n: {data_type: int}}}, {version: 1.0.1, columns: {n: {data_type: bigint}}}, [feed-type-widened+, feed-version-not-bumped]]
@@ -53,7 +62,23 @@ feed:
   major_beside:
     - {columns: {n: {data_type: int}, gone: {data_type: text}}}
     - {version: 2.0.0, columns: {n: {data_type: int, minimum: 0}}, previous: [{version: 1.0.0, sunset: 2030-01-31, columns: {n: {minimum: null}, gone: {data_type: text}}}]}
-    - [feed-version-added, sunset-announced, feed-bounds-narrowed+ notice, feed-column-removed+ warning]
+    - [feed-version-added, sunset-announced, feed-bounds-narrowed+ notice, feed-column-removed warning]
+  renamed_under_a_new_major:
+    - {key: [id, n], columns: {n: {data_type: int}}, checks: {c: n % 2 = 0}}
+    - {version: 2.0.0, key: [id, m], columns: {m: {data_type: int}}, checks: {c: m % 2 = 0}, previous: [{version: 1.0.0, sunset: 2099-01-01, columns: {m: {from: n}}}]}
+    - [feed-version-added, sunset-announced, feed-column-renamed warning, feed-source-changed+ notice]
+  renamed_and_narrowed_for_the_old_version_too:
+    - {columns: {n: {data_type: int}}}
+    - {version: 2.0.0, columns: {m: {data_type: int, minimum: 0}}, previous: [{version: 1.0.0, sunset: 2099-01-01, columns: {m: {from: n}}}]}
+    - [feed-version-added, sunset-announced, feed-column-renamed warning, feed-source-changed+ notice, feed-bounds-narrowed notice, feed-bounds-narrowed+]
+  units_mixed:
+    - {columns: {n: {data_type: int, unit: USD}}}
+    - {version: 2.0.0, columns: {n: {data_type: int, unit: cents}}, previous: [{version: 1.0.0, sunset: 2099-01-01, columns: {n: {unit: USD}}}]}
+    - [feed-version-added, sunset-announced, unit-changed]
+  units_converted:
+    - {columns: {n: {data_type: int, unit: USD}}}
+    - {version: 2.0.0, columns: {n: {data_type: int, unit: cents}}, previous: [{version: 1.0.0, sunset: 2099-01-01, columns: {n: {expression: "cast(n as int) * 100"}}}]}
+    - [feed-version-added, sunset-announced, unit-changed warning]
   major_a_day_too_soon: [{}, {version: 2.0.0, previous: [{version: 1.0.0, sunset: 2030-01-30}]}, [feed-version-added, sunset-too-soon]]
   old_version_inherits_the_break:
     - {columns: {n: {data_type: int}}}
@@ -84,6 +109,14 @@ model:
   test_only_warns: [{columns: {n: {data_type: int, data_tests: [unique]}}}, {columns: {n: {data_type: int, data_tests: [unique: {config: {severity: warn}}]}}}, [model-test-removed]]
   test_filtered: [{columns: {n: {data_type: int, data_tests: [not_null]}}}, {columns: {n: {data_type: int, data_tests: [not_null: {config: {where: id > 5}}]}}}, [model-test-removed+]]
   test_tolerates: [{columns: {n: {data_type: int, data_tests: [unique]}}}, {columns: {n: {data_type: int, data_tests: [unique: {config: {error_if: ">10"}}]}}}, [model-test-removed]]
+  test_tolerates_less: [{columns: {n: {data_type: int, data_tests: [unique: {config: {error_if: ">10"}}]}}}, {columns: {n: {data_type: int, data_tests: [unique: {config: {error_if: ">= 5"}}]}}}, []]
+  test_sees_no_rows: [{columns: {n: {data_type: int, data_tests: [unique]}}}, {columns: {n: {data_type: int, data_tests: [unique: {config: {limit: 0}}]}}}, [model-test-removed]]
+  test_counts_nothing: [{columns: {n: {data_type: int, data_tests: [unique]}}}, {columns: {n: {data_type: int, data_tests: [unique: {config: {fail_calc: "0"}}]}}}, [model-test-removed]]
+  unique_expression: [{data_tests: [unique: {arguments: {column_name: id % 10}}]}, {data_tests: [unique: {arguments: {column_name: "id || '-'"}}]}, [model-test-removed]]
+  null_passes_a_check: [{columns: {n: {data_type: int, constraints: [{type: not_null}]}}}, {columns: {n: {data_type: int, constraints: [{type: check, expression: n % 2 = 0}]}}}, [model-constraint-removed, model-promise-added]]
+  another_database: [{}, {config: {database: other}}, [model-relation-changed]]
+  hook_removed: [{config: {post_hook: "-- assay.enforce_contract()"}}, {}, [model-contract-disabled]]
+  became_a_draft: [{}, {versions: [{v: 0}]}, [model-latest-lowered]]
   filter_lifted: [{columns: {n: {data_type: int, data_tests: [unique: {config: {where: id > 5}}]}}}, {columns: {n: {data_type: int, data_tests: [unique]}}}, []]
   more_values: [{columns: {n: {data_type: text, constraints: [{type: check, expression: "n in ('a', 'b')"}]}}}, {columns: {n: {data_type: text, constraints: [{type: check, expression: "n in ('a', 'b', 'c')"}]}}}, [model-constraint-removed+]]
   bound_tightened: [{constraints: [{type: check, expression: id >= 0}]}, {constraints: [{type: check, expression: id > 5}]}, [model-promise-added]]
@@ -121,6 +154,8 @@ model:
 lint:
   through_a_name_in_sql: [{}, {sql: 'select id from "staging".sales'}, [gold-reads-bronze]]
   only_in_a_comment: [{}, {sql: "-- from bronze.sales\nselect 1 as id"}, []]
+  only_in_a_string: [{}, {sql: "select length('from bronze.sales') as id"}, []]
+  watermark_in_a_cte: [{}, {folder: silver, exposure: false, sql: "with m as (select max(id) from t) select id from t where id > (from m)"}, []]
   window_in_silver: [{}, {folder: silver, exposure: false, sql: "select max(id) over () as id from {{ ref('countries') }}"}, []]
   incremental_filter: [{}, {folder: silver, exposure: false, sql: "{{ config(tags=['a']) }} select id from t {% if true %} where id > (select max(id) from {{ this }}) {% endif %}"}, []]
   group_by_all: [{}, {folder: silver, exposure: false, sql: "with a as (select id from t group by all) from a"}, [silver-aggregates]]

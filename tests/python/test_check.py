@@ -9,8 +9,11 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
+from assay.errors import AssayError
 from assay.gate.catalogue import rules
+from assay.gate.check import today_in_utc
 from assay.gate.findings import Consumer, Place, finding
+from assay.gate.model_file import ModelFile
 from assay.gate.output import FORMATS, Report
 from support.sandbox import REPOSITORY, DbtSandbox, column
 
@@ -68,7 +71,7 @@ def test_the_shop_in_a_subfolder_with_breaks_waivers_and_no_warehouse(tmp_path):
         ),
         waiver("model-removed", **rules()["waiver-unused"].after),
     ]
-    shop.write("waivers.yml", yaml.safe_dump({"waivers": waivers}))
+    shop.write("waivers.yml", yaml.safe_dump({"waivers": waivers, "notice_days": 0}))
     before = contents(tmp_path)
 
     code, found = check(shop, "--against", "HEAD", "--summary", str(tmp_path / "summary.md"))
@@ -90,6 +93,7 @@ def test_the_shop_in_a_subfolder_with_breaks_waivers_and_no_warehouse(tmp_path):
     assert "enum:" in (shop.root / narrowed["file"]).read_text().splitlines()[narrowed["line"] - 1]
     assert narrowed["example"]["record"]["status"] == "refunded"
     assert 'version "3.0.0"' in narrowed["fix"]
+    assert str(today_in_utc()) not in narrowed["fix"], "a change cannot shorten its own notice"
     assert {c["name"] for c in narrowed["downstream"] if c["kind"] == "exposure"} == {
         "sales_dashboard",
         "finance_report",
@@ -240,6 +244,21 @@ def test_adopt_declares_then_lists_casts_then_enforces(empty):
     empty.build("--select", "totals", "--full-refresh")
     empty.write("models/other/totals.sql", sql % "1.5")
     assert "data type mismatch" in empty.dbt("build", "--select", "totals").output
+
+
+def test_adopt_quotes_names_and_leaves_shared_yaml_alone(box):
+    text = (
+        "models:\n  - name: a\n    config: &shared {tags: [x]}\n  - name: b\n    config: *shared\n"
+    )
+    file = box.write("models/a.yml", text)
+    node = {"name": "a", "version": None, "columns": {}, "patch_path": "p://models/a.yml"}
+    node |= {"original_file_path": "models/a.sql"}
+    node |= {"config": {"on_schema_change": "ignore", "materialized": "table"}}
+    with pytest.raises(AssayError, match="YAML anchor"):
+        ModelFile(box.project, node).enforce()
+    assert file.read_text() == text
+    ModelFile(box.project, node).declare({"no": "integer"})
+    assert yaml.safe_load(file.read_text())["models"][0]["columns"][0]["name"] == "no"
 
 
 @pytest.mark.parametrize("flags", [[], ["--empty"]])

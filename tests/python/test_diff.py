@@ -50,6 +50,8 @@ def closed(required=(), **properties):
 TEXT, NUMBER, INTEGER = ({"type": name} for name in ("string", "number", "integer"))
 DRAFT_4 = {"$schema": "http://json-schema.org/draft-04/schema#"}
 
+HARD = {"patternProperties": {"(?=a)": TEXT}, "additionalProperties": False}
+
 
 def tree(leaf):
     return {
@@ -76,6 +78,9 @@ JSON_SCHEMAS = {
     "nullable": (closed(a=TEXT), closed(a={"anyOf": [TEXT, {"type": "null"}]}), "yes", "no"),
     "deep bound": (closed(a={"type": "array", "items": closed(b=NUMBER)}), closed(a={"type": "array", "items": closed(b=NUMBER | {"maximum": 5})}), "no", "yes"),
     "draft 4 exclusive": (DRAFT_4 | NUMBER | {"minimum": 0, "exclusiveMinimum": True}, NUMBER | {"exclusiveMinimum": 0}, "yes", "yes"),
+    "no const in draft 4": (DRAFT_4 | TEXT | {"const": "a"}, TEXT | {"const": "a"}, "no", "yes"),
+    "the same, and hard": (HARD, HARD | {"title": "a"}, "yes", "yes"),
+    "listed objects": ({"enum": [{"a": 1}]}, {"required": ["a"]}, "yes", "no"),
     "steps": (NUMBER | {"multipleOf": 0.1}, NUMBER | {"multipleOf": 0.01}, "yes", "no"),
     "recursive": (tree(INTEGER), tree(NUMBER), "yes", "no"),
     "one of": (tagged("a", "b"), tagged("a", "b", "c"), "yes", "no"),
@@ -180,6 +185,8 @@ def test_odcs(diff):
         (contract(id_, note | {"required": True}), "no", "yes"),
         (contract(id_, note | {"physicalType": "VARCHAR(20)"}), "yes", "no"),
         (contract(id_, note | {"quality": [{"type": "sql", "query": "x"}]}), "unknown", "yes"),
+        (contract(id_, note | {"physicalName": "note"}), "yes", "yes"),
+        (contract(id_, note | {"physicalName": "remark"}), "no", "no"),
         (contract(note), "yes", "no"),
         (contract(id_, note, name="sales"), "no", "no"),
     ]:

@@ -87,6 +87,8 @@ class Avro:
             shape.rules += [_among("size", schema["size"]), *_logical(schema)]
         elif kind == "record":
             shape.rules += self._fields(schema["fields"], space, name)
+        elif "default" in schema and schema["default"] not in schema["symbols"]:
+            self._fail(place, f"the default of {name} is not one of its symbols")
         elif not (self._is_reader and "default" in schema):
             shape.rules.append(_among("symbols", *map(str, schema["symbols"])))
         return shape

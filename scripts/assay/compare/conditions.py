@@ -25,7 +25,8 @@ def conditions(sql: str, types: Mapping[str, SqlType | None]) -> list[Condition]
         return [Condition(canonical(sql), frozenset())]
     found = []
     for part in _parts(tree):
-        columns = frozenset(n["column_names"][-1] for n in nodes(part) if "column_names" in n)
+        paths = [node["column_names"] for node in nodes(part) if "column_names" in node]
+        columns = frozenset(".".join(path) if path[0] in types else path[-1] for path in paths)
         type_ = types.get(min(columns)) if len(columns) == 1 else None
         try:
             rule = _as_rule(part, type_) if type_ else None

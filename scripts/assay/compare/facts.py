@@ -65,6 +65,8 @@ def admits(rule: Rule, value: Any) -> bool | None:
             return bool(len(value) >= rule.value)
         case "max_length" | "max_items" | "max_properties":
             return bool(len(value) <= rule.value)
+        case "required":
+            return rule.value in value
         case "pattern":
             return matches(rule.value, value)
         case "format":

@@ -61,6 +61,7 @@ class JsonSchema:
         self._file = file
         self._draft = _draft_of(file, document)
         self._document = document
+        self._ignored = _of_other_drafts(document, self._draft)
         specification = specification_with(self._draft.ID_OF(self._draft.META_SCHEMA))
 
         def retrieve(uri: str) -> Resource[Any]:
@@ -115,9 +116,10 @@ class JsonSchema:
             if "$ref" in schema:
                 shape.rules.append(self._reference(schema["$ref"], resolver))
             if "$ref" not in schema or self._draft not in _OLD_DRAFTS:
-                shape.rules += _value_rules(schema)
-                shape.rules += _inner_rules(schema, lambda inner: self._shape(inner, resolver))
-                shape.rules += self._logic(schema, shape, resolver)
+                said = {key: value for key, value in schema.items() if key not in self._ignored}
+                shape.rules += _value_rules(said)
+                shape.rules += _inner_rules(said, lambda inner: self._shape(inner, resolver))
+                shape.rules += self._logic(said, shape, resolver)
         return self._shapes[id(schema)][1]
 
     def _reference(self, target: str, resolver: Any) -> Rule:
@@ -146,8 +148,10 @@ class JsonSchema:
                 yield Rule("opaque", (key, fingerprint(schema)), (key,))
         for key in _DYNAMIC:
             if key in schema:
-                whole = self._fingerprint(self._document, self._registry.resolver(self._uri), {})
-                yield Rule("opaque", (key, (schema[key], whole)), (key,))
+                yield Rule("opaque", (key, (schema[key], self.fingerprint())), (key,))
+
+    def fingerprint(self) -> Hashable:
+        return self._fingerprint(self._document, self._registry.resolver(self._uri), {})
 
     def _fingerprint(self, schema: Any, resolver: Any, seen: dict[int, int]) -> Hashable:
         """Equal only for schemas that say the same, whatever their references lead to."""
@@ -156,7 +160,7 @@ class JsonSchema:
         if not isinstance(schema, dict):
             return identity(schema)
         parts: list[Hashable] = [self._draft in _OLD_DRAFTS] if "$ref" in schema else []
-        for key, value in sorted(schema.items()):
+        for key, value in sorted(item for item in schema.items() if item[0] not in self._ignored):
             if key == "$ref" and isinstance(value, str):
                 parts.append(self._fingerprint_of_target(value, resolver, seen))
             elif key in _BY_NAME and isinstance(value, dict):
@@ -199,6 +203,16 @@ def _draft_of(file: Path, document: Any) -> Any:
     raise AssayError(
         f"{file} is not valid JSON Schema: at {errors[0].json_path}, {errors[0].message}."
     )
+
+
+def _of_other_drafts(document: Any, draft: Any) -> set[str]:
+    """The keywords that mean nothing in the draft that a schema names."""
+    if not jsonschema.validators.validator_for(document, default=None):  # type: ignore[arg-type]
+        return set()
+    drafts = (jsonschema.Draft202012Validator, jsonschema.Draft201909Validator, *_OLD_DRAFTS)
+    known = {keyword for other in drafts for keyword in other.VALIDATORS}
+    counts = {"minContains", "maxContains"} if draft in _OLD_DRAFTS else set()
+    return (known - {*draft.VALIDATORS, "exclusiveMinimum", "exclusiveMaximum"}) | counts
 
 
 def _for_decimals(draft: Any) -> Any:

@@ -45,7 +45,9 @@ def odcs_tables(file: Path, document: dict[str, Any], is_reader: bool) -> dict[s
         raise AssayError(f"{file} has no `apiVersion: v3.x`. Assay reads version 3 of ODCS.")
     try:
         tables = {
-            str(table["name"]): Shape([of_kinds("object"), *_object(table, is_reader)])
+            str(table["name"]): Shape(
+                [of_kinds("object"), _stored_as(table), *_object(table, is_reader)]
+            )
             for table in document.get("schema") or []
         }
         return tables | {"": Shape([of_kinds("object"), *_opaque(document, "slaProperties")])}
@@ -91,9 +93,16 @@ def _value(column: dict[str, Any], is_reader: bool) -> Iterator[Rule]:
             yield Rule("opaque", (key, identity(value)), (key,))
     if column.get("unique"):
         yield Rule("promise", ("unique", "true"), ("unique",))
-    if "physicalName" in column:
-        yield Rule("among", ("physicalName", frozenset([str(column["physicalName"])])))
+    if logical == "array" and "physicalType" in column:
+        spelled = "".join(str(column["physicalType"]).lower().split())
+        yield Rule("opaque", ("physicalType", spelled), ("physicalType",))
+    yield _stored_as(column)
     yield from _opaque(column, "quality", "relationships")
+
+
+def _stored_as(element: dict[str, Any]) -> Rule:
+    name = element.get("physicalName", element.get("name"))
+    return Rule("among", ("physicalName", frozenset([str(name)])))
 
 
 def _scalar(column: dict[str, Any], options: dict[str, Any]) -> Iterator[Rule]:

@@ -1,11 +1,14 @@
 """SQL as DuckDB's parser sees it, so that case, spaces, comments and brackets are no change."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
 import duckdb
+
+from assay.sql import identifier
 
 Tree = dict[str, Any]
 _NAMES = {"column_names", "function_name", "path", "type_name", "schema_name", "table_name"}
@@ -33,6 +36,17 @@ def canonical(sql: str) -> str:
     return json.dumps(tree, sort_keys=True) if tree else " ".join(sql.split())
 
 
+def with_names(sql: str, names: Mapping[str, str]) -> str:
+    """`sql` with other names for some columns."""
+    folded = {old.lower(): new for old, new in names.items()}
+
+    def renamed(word: re.Match[str]) -> str:
+        new = folded.get(word[0].strip('"').lower())
+        return word[0] if new is None else new if new.isidentifier() else identifier(new)
+
+    return re.sub(r"""'(?:[^']|'')*'|"[^"]*"|\w+(?:\s*\()?""", renamed, sql)
+
+
 def nodes(tree: object, skipping: str | None = None) -> Iterator[Tree]:
     """Every node, except those under the key `skipping`."""
     if isinstance(tree, dict):
@@ -49,11 +63,13 @@ def aggregate_functions() -> frozenset[str]:
 
 
 def _tidied(node: Tree) -> Tree:
-    """Without positions, with names in lower case, and with `a > b` as `b < a`."""
+    """Without positions, with names in lower case, lists in order, and `a > b` as `b < a`."""
     node = {key: value for key, value in node.items() if not key.startswith("query_location")}
     for key in node.keys() & _NAMES:
         names = node[key]
         node[key] = names.lower() if isinstance(names, str) else [str(n).lower() for n in names]
     if mirrored := _MIRRORED.get(str(node.get("type")).removeprefix("COMPARE_")):
         node |= {"type": f"COMPARE_{mirrored}", "left": node["right"], "right": node["left"]}
+    if node.get("type") in {"COMPARE_IN", "COMPARE_NOT_IN"} and "children" in node:
+        node["children"][1:] = sorted(node["children"][1:], key=json.dumps)
     return node

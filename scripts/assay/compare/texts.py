@@ -56,7 +56,8 @@ def texts_in_format(name: str, lengths: list[int]) -> list[str]:
 def texts_matching(pattern: str) -> list[str]:
     """Some texts that probably match, shortest first, and the same on every run."""
     found = set()
-    for longest_run in (1, 3, 12, 100):
+    has_nested_runs = re.search(r"[*+}][^(]*\)[*+{]", pattern)
+    for longest_run in (1, 3) if has_nested_runs else (1, 3, 12, 100):
         generator = Xeger(random.Random(0), star_plus_limit=longest_run)
         try:
             with warnings.catch_warnings(action="ignore"):

@@ -18,8 +18,8 @@ from assay.project import Project
 from assay.sql import identifier, literal
 from assay.wording import counted, some_of
 
-_SUMS = {"hugeint": "bigint"}
-"""What DuckDB gives for a sum of integers, which Parquet and most clients lack."""
+_PORTABLE = {"hugeint": "bigint", '"null"': "integer"}
+"""For what DuckDB gives a sum of integers or a bare null, which Parquet and most clients lack."""
 
 
 def adopt_model(project: Project, name: str, say: Callable[[str], None]) -> bool:
@@ -33,13 +33,13 @@ def adopt_model(project: Project, name: str, say: Callable[[str], None]) -> bool
         }
         types = {column["name"]: column["data_type"] for column in declared.values()}
         types |= {
-            declared.get(c.lower(), {"name": c})["name"]: _SUMS.get(t, t)
+            declared.get(c.lower(), {"name": c})["name"]: _PORTABLE.get(t, t)
             for c, t in missing.items()
         }
         edits = list(_edits(types, given))
 
         if missing:
-            file.declare({column: _SUMS.get(type_, type_) for column, type_ in missing.items()})
+            file.declare({column: _PORTABLE.get(type_, type_) for column, type_ in missing.items()})
             count = counted(len(missing), "column")
             say(f"Step 1 of 3: declared {count} of {name} in {file.shown}.")
             if doubles := [column for column, type_ in missing.items() if type_ == "double"]:
@@ -58,6 +58,7 @@ def adopt_model(project: Project, name: str, say: Callable[[str], None]) -> bool
 
         file.enforce()
         if not is_enforced(parse(project, Path(scratch) / "after").nodes[node["unique_id"]]):
+            file.restore()
             say(f"config() in {node['original_file_path']} turns the contract off. Remove that.")
             return False
         say(f"Step 3 of 3: the SQL needs no casts, and {file.shown} now enforces the contract.")

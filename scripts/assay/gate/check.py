@@ -1,10 +1,12 @@
 """`assay check`: lints, changes, the backtest and waivers, as one report."""
 
+import contextlib
 import tempfile
 from datetime import UTC, date, datetime
 from pathlib import Path
 
 from assay.contracts.review import mistakes_in
+from assay.errors import AssayError
 from assay.gate import git
 from assay.gate.backtest import backtest
 from assay.gate.catalogue import rules
@@ -25,11 +27,12 @@ def check_project(
 ) -> Report:
     today = today_in_utc()
     waivers = Waivers(project, today)
-    notice = Notice(today, waivers.notice_days if notice_days is None else notice_days)
     notes = [] if against else ["Only the lints ran. To compare, add --against REF."]
     with tempfile.TemporaryDirectory(prefix="assay-") as scratch:
         old, new = load_states(project, against, Path(scratch), notes)
-        findings, is_sound = review(old, new, notice)
+        if notice_days is None:
+            notice_days = _notice_days(waivers.notice_days, old, today, notes)
+        findings, is_sound = review(old, new, Notice(today, notice_days))
         if with_backtest and is_sound:
             findings += backtest(project, old, new, Path(scratch), notes)
         elif with_backtest:
@@ -44,6 +47,16 @@ def check_project(
     has_passed = all(found.severity != "error" for found in findings)
     verdict = ("Passed" if has_passed else "Failed") + (f" against {against}" if against else "")
     return Report(findings, has_passed, verdict, notes, git.folder_in_repository(project))
+
+
+def _notice_days(own: int, old: State | None, today: date, notes: list[str]) -> int:
+    """A change cannot shorten the notice that it must give itself."""
+    earlier = own
+    with contextlib.suppress(AssayError):
+        earlier = Waivers(old.project, today).notice_days if old and old.project else own
+    if earlier > own:
+        notes.append(f"`notice_days` falls from {earlier} to {own} once this change is merged.")
+    return max(earlier, own)
 
 
 def review(old: State | None, new: State, notice: Notice) -> tuple[list[Finding], bool]:

@@ -1,8 +1,8 @@
 """`assay diff`: whether a schema file can follow those before it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,8 @@ class _Schema:
     """Both by table. Only ODCS has more than one."""
     accepts: Callable[[Any], bool | None] | None = None
     has_records: bool = True
+    fingerprint: Hashable = field(default_factory=object)
+    """Equal only for schemas that say the same."""
 
 
 def diff(files: Sequence[Path], mode: str) -> Report:
@@ -34,7 +36,7 @@ def diff(files: Sequence[Path], mode: str) -> Report:
     found: list[Finding] = []
     for old in earlier if mode.endswith("_TRANSITIVE") else earlier[-1:]:
         for is_backward, skipped_by in [(True, "FORWARD"), (False, "BACKWARD")]:
-            if not mode.startswith(skipped_by):
+            if not mode.startswith(skipped_by) and old.fingerprint != new.fingerprint:
                 found += _findings(old, new, is_backward)
     effects = {one.effect for one in found} - {"safe"}
     verdict = "Not" if effects - {"undecidable"} else "Not proven" if effects else ""
@@ -73,7 +75,8 @@ def _schema(file: Path, document: Any, kind: str | None) -> _Schema:
         writes, reads = (Avro(file, document, is_reader).shape for is_reader in (False, True))
         return _Schema(file, {"": writes}, {"": reads}, has_records=False)
     schema = JsonSchema(file, document)
-    return _Schema(file, {"": schema.shape}, {"": schema.shape}, schema.accepts)
+    shapes = {"": schema.shape}
+    return _Schema(file, shapes, shapes, schema.accepts, fingerprint=schema.fingerprint())
 
 
 def _findings(old: _Schema, new: _Schema, is_backward: bool) -> Iterator[Finding]:
@@ -98,7 +101,8 @@ def _findings(old: _Schema, new: _Schema, is_backward: bool) -> Iterator[Finding
 def _confirmed(gap: Gap, writer: _Schema, reader: _Schema) -> list[Any]:
     """A value that shows the gap. For JSON Schema, a validator has the last word."""
     if writer.accepts is None or reader.accepts is None:
-        return list(gap.examples[:1]) if gap.is_certain and writer.has_records else []
+        is_shown = gap.is_certain and gap.rule.name not in {"promise", "among"}
+        return list(gap.examples[:1]) if is_shown and writer.has_records else []
     shown = (v for v in gap.examples if reader.accepts(v) is False and writer.accepts(v))
     return next(([value] for value in shown), [])
 

@@ -44,6 +44,20 @@ class Examples:
         ]
         return records[min(shown)[1]] if shown else None
 
+    def read_otherwise(self, name: str) -> tuple[Any, Any] | None:
+        """What a column was and is, for a record that both versions accept and read differently."""
+        tries = ({**base, name: value} for base in self._bases for value in self.values_of(name))
+        records = [self._record(values, as_cells=False) for values in tries]
+        try:
+            was, now = (
+                trial.values_read(version.alone(), records, version.columns[name]["name"])
+                for version in (self._accepting, self._rejecting)
+            )
+        except duckdb.Error:
+            return None
+        pairs = ((old[0], new[0]) for old, new in zip(was, now, strict=True) if old and new)
+        return next((pair for pair in pairs if pair[0] != pair[1]), None)
+
     def values_of(self, name: str) -> list[Any]:
         """Some that the accepting version allows in a column."""
         values = (v for v in samples_of([self._accepting.shape(name)]) if v is not None)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 
 from assay.compare.columns import TYPE, SqlType, column_rules
 from assay.compare.gaps import Gap, gaps
 from assay.compare.shapes import identity
 from assay.compare.sql_trees import canonical
+from assay.contracts.macros import bundled_macros
 from assay.gate.examples import Examples, Values
 from assay.gate.feed_versions import Column, FeedVersion, is_required
 from assay.gate.findings import Change, Example
@@ -67,17 +69,31 @@ class VersionPair:
                 yield Change("feed-column-renamed", message, column["name"], (), example, now)
             else:
                 yield Change("feed-column-removed", "It is gone.", column["name"], (), example)
-        for name, column in came.items():
-            if is_required(column) and column["slot"]:
-                example = self.example(True, [{}], name)
-                message = "It is new, and required."
-                yield Change("feed-required-added", message, column["name"], ("required",), example)
-            elif not column["slot"] and (example := self.example(True, [{}], name)):
-                message = "It is new, and what its expression gives can break its rules."
-                yield Change("feed-required-added", message, column["name"], (), example)
-            else:
-                how = "optional" if column["slot"] else "worked out from other fields"
-                yield Change("feed-column-added", f"It is new, and {how}.", column["name"])
+        for name in came:
+            yield from self._added(name)
+
+    def _added(self, name: str) -> Iterator[Change]:
+        """A column that reads a field which the producer already sends can reject it."""
+        old, column = self.old, self.new.columns[name]
+        inputs = self.new.inputs(column)
+        sharing = [other for other, known in old.columns.items() if old.inputs(known) & inputs]
+        tries = [{other: v} for other in sharing for v in self.examples[True].values_of(other)]
+        example = self.example(True, [{}, *tries], name)
+        if is_required(column) and column["slot"] and not sharing:
+            message = "It is new, and required."
+            yield Change("feed-required-added", message, column["name"], ("required",), example)
+        elif example:
+            message = "It is new, and what it reads from the other fields can break its rules."
+            yield Change("feed-required-added", message, column["name"], (), example)
+        else:
+            message = f"It is new, and {'optional' if column['slot'] else 'worked out'}."
+            if column["slot"] and old.contract["unknown_fields"] == "allow" and not sharing:
+                message += " Records that already have the field will be judged by it."
+            yield Change("feed-column-added", message, column["name"])
+        is_fed = sharing or not column["slot"]
+        if is_fed and "references" in column["rules"] and "references" not in column["warn"]:
+            message = went("references", None, column["rules"]["references"])
+            yield Change("feed-reference-added", message, column["name"], ("references",))
 
     def _column(self, name: str) -> Iterator[Change]:
         old, new = self.old.columns[name], self.new.columns[name]
@@ -85,14 +101,19 @@ class VersionPair:
         yield from self._source(name, old, new)
         if not _holds_the_same_kind(old["type"], new["type"]):
             message = went("data_type", old["type"]["name"], new["type"]["name"])
-            yield Change("feed-type-changed", message, new["name"], TYPE, self._sent(name, name))
+            change = Change("feed-type-changed", message, new["name"], TYPE, self._sent(name, name))
+            has_room = bundled_macros().wider_type(old["type"], new["type"]) is not None
+            yield replace(change, fits_a_version=has_room)
             return
         shapes = self.old.shape(name), self.new.shape(name)
         found = [self._gap(name, gap, True) for gap in gaps(*shapes)]
         found += [self._gap(name, gap, False) for gap in gaps(*reversed(shapes))]
         decided = {change.at for change in found if change.rule == _RULES["pattern"][0]}
         yield from (c for c in found if c.rule != "feed-change-undecidable" or c.at not in decided)
-        if not found and _stated(old) != _stated(new):
+        if not found and _folds_case(old) and not _folds_case(new):
+            message = "With no `enum`, a cell in another letter case is kept as it is, or rejected."
+            yield Change("feed-change-undecidable", message, new["name"])
+        elif not found and _stated(old) != _stated(new):
             message = "Its type or rules differ, and accept the same values."
             yield Change("feed-rules-restated", message, new["name"])
 
@@ -108,22 +129,26 @@ class VersionPair:
             yield Change(
                 "feed-source-changed", went("encoding", was, now), new["name"], ("encoding",)
             )
+        elif now == "base64" and old["type"].get("scale") != new["type"].get("scale"):
+            message = "Its scale differs, so the same base64 digits are another number."
+            yield Change("feed-source-changed", message, new["name"], TYPE)
+        if "expression" in old["rules"].keys() | new["rules"].keys():
+            yield from self._expression(name, old, new)
+
+    def _expression(self, name: str, old: Column, new: Column) -> Iterator[Change]:
         was, now = (column["rules"].get("expression") for column in (old, new))
-        inputs = [
-            {version.contract["fields"][slot]["name"].lower() for slot in column["slots"]}
-            for version, column in [(self.old, old), (self.new, new)]
-        ]
-        if (was or now) and inputs[0] - inputs[1] and (example := self._sent(name)):
-            message = (
-                f"It is read from `{shown(sorted(inputs[1]))}`, not `{shown(sorted(inputs[0]))}`."
-            )
-            yield Change("feed-source-changed", message, new["name"], ("expression",), example)
-        elif (was or now) and (canonical(was or ""), inputs[0]) != (
-            canonical(now or ""),
-            inputs[1],
-        ):
+        before, after = self.old.inputs(old), self.new.inputs(new)
+        at = new["name"], ("expression",)
+        if before - after and (example := self._sent(name)):
+            message = f"It is read from `{shown(sorted(after))}`, not `{shown(sorted(before))}`."
+            yield Change("feed-source-changed", message, *at, example)
+        elif (canonical(was or ""), before) != (canonical(now or ""), after):
             message = went("expression", was, now)
-            yield Change("feed-change-undecidable", message, new["name"], ("expression",))
+            if values := self.examples[True].read_otherwise(name):
+                message += " A record that gave `{}` now gives `{}`.".format(*values)
+            yield Change(
+                f"feed-{'values-changed' if values else 'change-undecidable'}", message, *at
+            )
 
     def _gap(self, name: str, gap: Gap, is_narrower: bool) -> Change:
         origin = gap.rule.origin or TYPE
@@ -155,18 +180,20 @@ class VersionPair:
                 numbers = [Decimal(n) for n in re.findall(r"(?<![\w.])\d+(?:\.\d+)?", sql)[:4]]
                 tries = self.examples[is_narrower].combinations(names, numbers)
                 example = self.example(is_narrower, tries, check)
-                is_rewritten = any(part.key not in others for part in other.checks.get(check, []))
+                is_rewritten = any(
+                    part.key not in others and (named == check or part.columns & names)
+                    for named, parts in other.checks.items()
+                    for part in parts
+                ) or (is_narrower and not example and any(map(self._has_other_rules, names)))
                 rule = _RULES["checks"][not is_narrower]
-                if (
-                    not example
-                    and is_narrower
-                    and any(part.columns - self.old.columns.keys() for part in own)
-                ):
-                    is_rewritten = True
                 if not example and is_rewritten:
                     rule = "feed-change-undecidable"
                 if example or is_narrower or not is_rewritten:
                     yield Change(rule, self._check_went(check), check, ("checks", check), example)
+
+    def _has_other_rules(self, name: str) -> bool:
+        old, new = self.old.columns.get(name), self.new.columns.get(name)
+        return not (old and new) or _stated(old) != _stated(new)
 
     def _check_went(self, check: str) -> str:
         was, now = (v.written["checks"].get(check) for v in (self.old, self.new))
@@ -183,6 +210,10 @@ def _holds_the_same_kind(old: SqlType, new: SqlType) -> bool:
         return old["name"] not in {"bigint", "ubigint", "hugeint"}
     is_number = old["family"] == "double" or "scale" in old
     return bool(old["family"] == new["family"] or (is_number and "scale" in new))
+
+
+def _folds_case(column: Column) -> bool:
+    return column["type"]["family"] == "varchar" and "enum" in column["rules"]
 
 
 def _stated(column: Column) -> object:

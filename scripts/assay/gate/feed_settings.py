@@ -21,7 +21,6 @@ _PLAIN = {
     "files": "feed-delivery-changed",
     "max_quarantined_percent": "feed-threshold-changed",
 }
-_ONLY_ADD = {"date", "timestamp", "timezone"}
 _MINUTES = {"minute": 1, "hour": 60, "day": 1440}
 _TELLING = {
     "date": date(2025, 1, 31),
@@ -68,7 +67,7 @@ def _formats(pair: VersionPair) -> Iterator[Change]:
     old, new = (usual | version.contract["format"] for version in (pair.old, pair.new))
     for key in sorted(old.keys() | new.keys()):
         if _folded(key, old.get(key)) != _folded(key, new.get(key)):
-            is_stated = key in _ONLY_ADD and key not in old
+            is_stated = key not in old
             columns = (pair.new if is_stated else pair.old).columns
             tries = [{n: _TELLING.get(column["type"]["family"])} for n, column in columns.items()]
             if key == "null_values":

@@ -1,5 +1,6 @@
 """One version of a feed's contract, in the form that it is compared in."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -8,7 +9,8 @@ from typing import Any
 from assay.compare.columns import column_rules
 from assay.compare.conditions import Condition, conditions
 from assay.compare.shapes import Rule, Shape
-from assay.compare.sql_trees import canonical
+from assay.compare.sql_trees import canonical, with_names
+from assay.gate.labels import renames
 from assay.gate.state import Contract
 from assay.gate.sunsets import as_day
 
@@ -68,6 +70,41 @@ class FeedVersion:
             lifted = (part.rule for part in parts if part.columns == {name})
             rules += [Rule(rule.name, rule.value, ("checks", check)) for rule in lifted if rule]
         return Shape(rules)
+
+    def inputs(self, column: Column) -> set[str]:
+        """The producer's fields that it reads, in lower case."""
+        return {self.contract["fields"][slot]["name"].lower() for slot in column["slots"]}
+
+    def names_in(self, other: "FeedVersion") -> dict[str, str]:
+        """For each column that `other` reads from the same fields under another name, that name."""
+
+        def only(one: FeedVersion, two: FeedVersion) -> list[tuple[str, set[str]]]:
+            own = (column for name, column in one.columns.items() if name not in two.columns)
+            return [(column["name"], one.inputs(column)) for column in own]
+
+        return renames(only(self, other), only(other, self))
+
+    def renamed(self, names: Mapping[str, str]) -> "FeedVersion":
+        """The same version, with other names for columns of silver."""
+
+        def changed(column: Column) -> Column:
+            was = column["name"]
+            if was not in names:
+                return column
+            rules = dict(column["rules"])
+            if "expression" in rules:
+                rules["expression"] = with_names(rules["expression"], {was: names[was]})
+            inputs = {names[was] if n == was else n: slot for n, slot in column["inputs"].items()}
+            return column | {"name": names[was], "rules": rules, "inputs": inputs}
+
+        checks = {name: with_names(sql, names) for name, sql in self.written["checks"].items()}
+        contract = self.contract | {
+            "key": [names.get(name, name) for name in self.contract["key"]],
+            "latest_by": names.get(self.contract["latest_by"], self.contract["latest_by"]),
+            "columns": list(map(changed, self.contract["columns"])),
+        }
+        columns = list(map(changed, self.written["columns"]))
+        return FeedVersion(contract, self.written | {"columns": columns, "checks": checks})
 
     def alone(self) -> Contract:
         """A contract of this version only, for plain records."""

@@ -8,7 +8,7 @@ from assay.gate.feed_columns import VersionPair
 from assay.gate.feed_settings import setting_changes
 from assay.gate.feed_versions import FeedVersion, versions_of
 from assay.gate.findings import Change, Finding, finding
-from assay.gate.labels import renames
+from assay.gate.labels import moved
 from assay.gate.places import feed_place
 from assay.gate.state import Contract, State, downstream_of
 from assay.gate.sunsets import Notice
@@ -17,6 +17,7 @@ _FOR_ALL_VERSIONS = (
     "It holds for every version, so a new version cannot carry the change: "
     "start a new feed, or agree it with the owners and record a waiver."
 )
+_OF_CONVERTING = {"unit-changed", "feed-values-changed"}
 
 
 def feed_findings(
@@ -24,16 +25,7 @@ def feed_findings(
 ) -> Iterator[Finding]:
     """A feed that is `invalid` now is left to the lints."""
     before, after = ({table["feed"]: table for table in state.tables} for state in (old, new))
-    renamed = renames(
-        *(
-            [
-                (name, [c["name"] for c in t["columns"]])
-                for name, t in one.items()
-                if name not in other
-            ]
-            for one, other in [(before, after), (after, before)]
-        )
-    )
+    renamed = moved(_column_names(old), _column_names(new))
     for name in sorted({*before, *after} - set(invalid)):
         if name not in before:
             yield finding("feed-added", name, "It is new.", feed_place(new, after[name]))
@@ -55,6 +47,12 @@ def feed_findings(
                 yield _as_draft(replace(found, downstream=reached), feed.old)
 
 
+def _column_names(state: State) -> dict[str, list[str]]:
+    return {
+        table["feed"]: [column["name"] for column in table["columns"]] for table in state.tables
+    }
+
+
 def _as_draft(found: Finding, old: Contract) -> Finding:
     is_draft = old["versions"][0]["major"] == 0
     return found.at_most("warning", f"Version {old['version']} is a draft.") if is_draft else found
@@ -70,14 +68,23 @@ class _Feed:
     def findings(self) -> Iterator[Finding]:
         before, after = versions_of(self.old), versions_of(self.new)
         was, now = before[max(before)], after[max(after)]
+        is_beside = max(before) in after and max(after) > max(before)
+        names = was.names_in(after[max(before)]) if is_beside else {}
+        was = was.renamed(names)
+        converted = _converted(was, after[max(before)], now) if is_beside else set()
         current = VersionPair(was, now)
         changes, settings = list(current.changes()), list(setting_changes(current))
-        is_beside = max(before) in after and max(after) > max(before)
+        changes += [
+            Change("feed-column-renamed", f"It is now called `{new}`.", old, written=new)
+            for old, new in names.items()
+        ]
         for change in settings:
             yield self._finding(change, now, _FOR_ALL_VERSIONS)
         for change in changes:
-            found = self._finding(change, now, self._how_to_release(was, now))
-            yield _as_announced(found, now) if is_beside else found
+            how = self._how_to_release(was, now) if change.fits_a_version else ""
+            found = self._finding(change, now, how)
+            is_announced = is_beside and (change.fits_a_version or change.column in converted)
+            yield _as_announced(found, now) if is_announced else found
         if is_beside:
             message = f"Version {now.name} stands beside {after[max(before)].name}."
             yield self._finding(Change("feed-version-added", message, at=("version",)), now)
@@ -89,8 +96,13 @@ class _Feed:
             if kept is None and not version.is_current:
                 yield self._finding(self.notice.removal(version.sunset), version)
             elif kept and not kept.is_current:
-                pair = VersionPair(version, kept)
-                own = [c for c in pair.changes() if replace(c, example=None) not in said]
+                pair = VersionPair(version.renamed(version.names_in(kept)), kept)
+                own = [
+                    change
+                    for change in pair.changes()
+                    if replace(change, example=None) not in said
+                    and not (change.column in converted and change.rule in _OF_CONVERTING)
+                ]
                 how = f"Under `previous`, say how version {kept.name} differs from {now.name}."
                 yield from (self._finding(change, kept, how) for change in own)
                 sunsets = self.notice.changes(version.sunset, kept.sunset, "sunset")
@@ -142,6 +154,20 @@ class _Feed:
         return replace(found, fix=f"{found.fix} {how}".strip()) if is_versioned else found
 
 
+def _converted(was: FeedVersion, kept: FeedVersion, now: FeedVersion) -> set[str]:
+    """The columns with a new unit, to which an expression brings the old version's values."""
+
+    def said(name: str, key: str) -> list[object]:
+        return [version.columns[name]["rules"].get(key) for version in (was, kept, now)]
+
+    found = set()
+    for name in was.columns.keys() & kept.columns.keys() & now.columns.keys():
+        units, expressions = said(name, "unit"), said(name, "expression")
+        if units[0] != units[1] == units[2] and expressions[1] not in (None, expressions[0]):
+            found.add(now.columns[name]["name"])
+    return found
+
+
 def _as_announced(found: Finding, version: FeedVersion) -> Finding:
     """The producer has notice. Silver takes the new version's columns at once, so consumers are
     still warned."""
@@ -150,4 +176,4 @@ def _as_announced(found: Finding, version: FeedVersion) -> Finding:
     if found.effect == "breaking-producers":
         return found.at_most("notice", f"This is for version {version.name} only.")
     found = found.at_most("warning", f"Silver follows version {version.name} at once.")
-    return replace(found, fix="Change what reads it downstream in the same commit.")
+    return replace(found, example=None, fix="Change what reads it downstream in the same commit.")

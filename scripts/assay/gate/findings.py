@@ -61,6 +61,8 @@ class Change:
     example: Example | None = None
     written: str | None = None
     """The column's name in the new contract, where that is another."""
+    fits_a_version: bool = True
+    """False when silver could not hold the old version beside the new."""
 
 
 def finding(rule: str, subject: str, message: str, place: Place, **more: Any) -> Finding:

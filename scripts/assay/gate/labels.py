@@ -11,7 +11,8 @@ def label_changes(column: str, old: Mapping[str, Any], new: Mapping[str, Any]) -
     was, now = (" ".join(str(keys.get("unit") or "").lower().split()) for keys in (old, new))
     if was != now:
         rule = "unit-changed" if was else "label-added"
-        yield Change(rule, went("unit", old.get("unit"), new.get("unit")), column, ("unit",))
+        message = went("unit", old.get("unit"), new.get("unit"))
+        yield Change(rule, message, column, ("unit",), fits_a_version=False)
     if bool(old.get("pii")) != bool(new.get("pii")):
         rule = "pii-removed" if old.get("pii") else "label-added"
         yield Change(rule, went("pii", old.get("pii"), new.get("pii")), column, ("pii",))
@@ -25,6 +26,12 @@ def renames(gone: Sequence[tuple[str, Any]], new: Sequence[tuple[str, Any]]) -> 
         for name, mark in gone
         if marks[0].count(mark) == marks[1].count(mark) == 1
     }
+
+
+def moved(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, str]:
+    """`renames`, for the marks of all that there was and is, by name."""
+    gone = [(name, mark) for name, mark in old.items() if name not in new]
+    return renames(gone, [(name, mark) for name, mark in new.items() if name not in old])
 
 
 def went(key: str, old: object, new: object) -> str:

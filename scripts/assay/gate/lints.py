@@ -130,7 +130,7 @@ def _raw_inputs(state: State, mart: Node) -> Iterator[Finding]:
         seen |= {parent["unique_id"] for parent in parents}
         waiting += [(p, [*through, p["name"]]) for p in parents if layer(p) is None]
         read = [parent["name"] for parent in parents if layer(parent) in {"bronze", "staging"}]
-        code = _without_comments(node.get("raw_code") or "")
+        code = re.sub("'[^']*'", "''", _without_comments(node.get("raw_code") or ""))
         ctes = {name.lower() for name in re.findall(r"(?i)(\w+)\s+as\s*\(", code)}
         named = _NAMED_IN_SQL.findall(re.sub(r"(?is)distinct\s+from|\(\s*\w+\s+from\b", "", code))
         read += [f"{schema}.{table}" for schema, table in named if schema.lower() not in ctes]
@@ -165,6 +165,9 @@ def _aggregate_in(code: str) -> str | None:
     tree = parse_query(sql)
     if tree is None:
         return "group by" if re.search(r"(?i)\bgroup\s+by\b", re.sub("'[^']*'", "", sql)) else None
+    read = {node.get("table_name") for node in nodes(tree, skipping="where_clause")}
+    for ctes in [node["cte_map"] for node in nodes(tree) if "cte_map" in node]:
+        ctes["map"] = [cte for cte in ctes["map"] if cte["key"].lower() in read]
     for node in nodes(tree, skipping="where_clause"):
         if node.get("group_expressions") or node.get("aggregate_handling") == "FORCE_AGGREGATES":
             return "group by"

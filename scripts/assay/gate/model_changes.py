@@ -1,5 +1,6 @@
 """What changed in a model's contract, from one version or state to another."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,11 @@ from assay.gate.promises import Promise, constraints_of, promises_of
 from assay.gate.state import Node, State, is_enforced, meta
 
 _ACCESS = ["private", "protected", "public"]
+_OF_NULL = re.compile("(?i)IS_NOT_NULL|IS_NULL|COALESCE|DISTINCT_FROM|ifnull")
+_HOOKS = {
+    "assay.enforce_contract": "model-contract-disabled",
+    "assay.name_latest_version": "model-relation-changed",
+}
 
 
 @dataclass
@@ -63,7 +69,10 @@ def setting_changes(old: Mart, new: Mart) -> Iterator[Change]:
     before, after = old.node, new.node
     if is_enforced(before) and not is_enforced(after):
         yield Change("model-contract-disabled", "`enforced` is off.", at=("contract",))
-    was, now = (f"{n['config'].get('schema') or 'default'}.{n['alias']}" for n in (before, after))
+    for macro, rule in _HOOKS.items():
+        if _has_hook(before, macro) and not _has_hook(after, macro) and is_enforced(after):
+            yield Change(rule, f"The post-hook `{macro}()` is gone.", at=("post_hook",))
+    was, now = _relation(before), _relation(after)
     keeps_its_name = before.get("version") is None and before["alias"] == before["name"]
     if keeps_its_name and after.get("version") is not None and after["alias"] != after["name"]:
         was = was if after["config"].get("alias") else f"{was}_v{after['version']}"
@@ -81,6 +90,16 @@ def setting_changes(old: Mart, new: Mart) -> Iterator[Change]:
     was, now = old.state.owner(before), new.state.owner(after)
     if was != now:
         yield Change("owner-changed", went("owner", was or None, now or None), at=("owner",))
+
+
+def _has_hook(node: Node, macro: str) -> bool:
+    return any(macro in hook["sql"] for hook in node["config"].get("post-hook", []))
+
+
+def _relation(node: Node) -> str:
+    config = node["config"]
+    steps = [config.get("database"), config.get("schema") or "default", node["alias"]]
+    return ".".join(filter(None, steps))
 
 
 def _membership(old: Mart, new: Mart) -> Iterator[Change]:
@@ -159,7 +178,7 @@ def _lost(
     if not promise.rule:
         is_plain = promise.kind in {"unique", "reference"}
         is_rewritten = any(
-            other.kind in {promise.kind, "rule"} and other.condition in {"", promise.condition}
+            other.kind in {promise.kind, "rule"} and other.leeway.is_within(promise.leeway)
             for other in related
             if other.detail != ("not_null", None)
         )
@@ -171,12 +190,16 @@ def _lost(
     column = new.columns.get(min(promise.columns))
     type_ = parse_type(column.spelled) if column else None
     holding = [
-        o for o in kept if o.columns == promise.columns and o.condition in {"", promise.condition}
+        o for o in kept if o.columns == promise.columns and o.leeway.is_within(promise.leeway)
     ]
     rules = [other.rule for other in holding if other.rule]
     allowed = Shape([*(column_rules(type_, {}) if type_ else []), *rules])
     if found := gaps(allowed, Shape([promise.rule])):
-        if any(other.kind == "check" and other in added for other in holding):
+        checks = [
+            str(other.detail) for other in holding if other.kind == "check" and other in added
+        ]
+        # A check passes on null, unless it asks about it.
+        if any(promise.rule.name != "not_null" or _OF_NULL.search(check) for check in checks):
             yield Change("model-change-undecidable", f"{_capital(promise.text)} changed.{instead}")
             return
         is_shown = column and found[0].examples and (type_ or promise.rule.name == "not_null")

@@ -6,10 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import yaml
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from assay import disk
+from assay.errors import AssayError
 from assay.gate.state import Node
 from assay.project import Project
 
@@ -46,7 +49,9 @@ class ModelFile:
             if version is not None and not version.get("columns") and model.get("columns"):
                 version["columns"] = [{"include": "all"}]
             quote = {} if name.isidentifier() else {"quote": True}
-            _filled(owner, "columns", []).append({"name": name, "data_type": type_, **quote})
+            _filled(owner, "columns", []).append(
+                {"name": _as_text(name), "data_type": type_, **quote}
+            )
         self._save()
 
     def enforce(self) -> None:
@@ -73,7 +78,25 @@ class ModelFile:
     def _save(self) -> None:
         text = io.StringIO(newline="\r\n" if b"\r\n" in self._content else "\n")
         self._yaml.dump(self._document, text)
+        if self._other_models(text.getvalue()) != self._other_models(self._content):
+            raise AssayError(
+                f"{self.shown} shares a part of {self._node['name']} with another model, by a YAML "
+                "anchor. Write that part out, and run this again."
+            )
         disk.write_atomically(self._path, text.getvalue().encode())
+
+    def restore(self) -> None:
+        disk.write_atomically(self._path, self._content)
+
+    def _other_models(self, content: str | bytes) -> list[object]:
+        models = (yaml.safe_load(content) or {}).get("models") or []
+        return [model for model in models if model.get("name") != self._node["name"]]
+
+
+def _as_text(name: str) -> str:
+    """dbt reads YAML 1.1, in which `no` and `on` are not text."""
+    is_plain = name.isidentifier() and yaml.safe_load(name) == name
+    return name if is_plain else DoubleQuotedScalarString(name)
 
 
 def _filled(owner: Any, key: str, empty: Any) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from assay.gate.findings import Change, Finding, Place, finding
-from assay.gate.labels import renames
+from assay.gate.labels import moved
 from assay.gate.model_changes import Mart, contract_changes, setting_changes
 from assay.gate.places import node_place
 from assay.gate.state import Node, State, downstream_of, is_enforced, layer, name_of
@@ -18,16 +18,7 @@ Versions = dict[str | None, Mart]
 def model_findings(old: State, new: State, notice: Notice) -> Iterator[Finding]:
     before, after = _models(old), _models(new)
     policy = _Policy(old, new, notice)
-    renamed = renames(
-        *(
-            [
-                (n, list(_latest(v).columns))
-                for n, v in one.items()
-                if n not in other and _is_held(v)
-            ]
-            for one, other in [(before, after), (after, before)]
-        )
-    )
+    renamed = moved(_column_names(before), _column_names(after))
     for name, versions in before.items():
         if _is_held(versions) and name in after:
             yield from policy.of_model(versions, after[name])
@@ -51,6 +42,10 @@ def _models(state: State) -> dict[str, Versions]:
     return found
 
 
+def _column_names(models: dict[str, Versions]) -> dict[str, list[str]]:
+    return {name: list(_latest(own).columns) for name, own in models.items() if _is_held(own)}
+
+
 def _rank(version: object) -> tuple[float, str]:
     text = str(version)
     return (float(text) if re.fullmatch(r"\d+(\.\d+)?", text) else float("inf")), text
@@ -63,6 +58,10 @@ def _latest(versions: Versions) -> Mart:
 
 def _is_held(versions: Versions) -> bool:
     return any(_is_promised(mart.node) for mart in versions.values())
+
+
+def _is_draft(mart: Mart) -> bool:
+    return mart.node["version"] is not None and _rank(mart.node["version"])[0] < 1
 
 
 def _is_promised(node: Node) -> bool:
@@ -88,6 +87,9 @@ class _Policy:
                 yield self.finding(self.notice.removal(sunset), mart, mart)
                 continue
             now = kept[version]
+            if _is_draft(now) and not _is_draft(mart):
+                change = Change("model-latest-lowered", "It became version 0, which is a draft.")
+                yield replace(self.finding(change, mart, now), fix="Start its versions at 1.")
             for change in contract_changes(mart, now):
                 yield self.finding(change, mart, now, self._how_to_release(after, now))
             yield from (self.finding(change, mart, now) for change in setting_changes(mart, now))
@@ -122,11 +124,12 @@ class _Policy:
         own = mart.node["version"]
         if own is not None and mart is not _latest(versions) and mart.node["deprecation_date"]:
             return "A version with a sunset stays as it is, and must not inherit the change."
-        highest = max((int(float(v)) for v in versions if v and v.isdigit()), default=1)
+        highest = max((int(v) for v in versions if v and v.isdigit()), default=1)
         return (
-            f"Or make the change in a new version {highest + 1} under `versions`, and keep version "
-            f"{1 if own is None else own} with a `deprecation_date` of {self.notice.earliest} "
-            "or later."
+            f"Or make the change in {mart.node['name']}_v{highest + 1}.sql, listed under "
+            f"`versions`, and keep version {1 if own is None else own} with a `deprecation_date` "
+            f"of {self.notice.earliest} or later. Leave `latest_version` on the old one until "
+            "its consumers are ready."
         )
 
     def finding(self, change: Change, old: Mart, new: Mart, how: str = "") -> Finding:
@@ -139,8 +142,7 @@ class _Policy:
             found = replace(found, downstream=reached)
         if found.severity == "error" and change.rule != "pii-removed":
             found = replace(found, fix=f"{found.fix} {how}".strip())
-        is_draft = old.node["version"] is not None and _rank(old.node["version"])[0] < 1
-        return found.at_most("warning", "Version 0 is a draft.") if is_draft else found
+        return found.at_most("warning", "Version 0 is a draft.") if _is_draft(old) else found
 
 
 def _breaks(old: Mart, new: Mart) -> str:
@@ -148,7 +150,7 @@ def _breaks(old: Mart, new: Mart) -> str:
     found = (finding(c.rule, c.column or "", "", Place("")) for c in contract_changes(old, new))
     names = [f.subject or "its grain or constraints" for f in found if f.severity == "error"]
     listed = ", ".join(dict.fromkeys(names))
-    return f" It breaks from {name_of(old.node)} in {listed}." if names else ""
+    return f" Readers of {name_of(old.node)} would break on {listed}." if names else ""
 
 
 def _singular_tests(old: State, new: State) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """What a model's constraints and data tests promise, in one form."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,10 +10,20 @@ from typing import Any
 from assay.compare.columns import SqlType, parse_type, typed_value
 from assay.compare.conditions import conditions
 from assay.compare.shapes import Rule, identity
-from assay.compare.sql_trees import canonical
 from assay.gate.labels import shown
 from assay.gate.model_types import columns_of
 from assay.gate.state import Node, State
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """What a test lets pass: the rows that its filters leave out, and some failures."""
+
+    filters: frozenset[str] = frozenset()
+    failures: float = 0
+
+    def is_within(self, other: "Leeway") -> bool:
+        return self.filters <= other.filters and self.failures <= other.failures
 
 
 @dataclass(frozen=True)
@@ -22,15 +33,14 @@ class Promise:
     columns: frozenset[str]
     detail: object = None
     """What else must be equal in the same promise."""
-    condition: str = ""
-    """The filter and the tolerance of a test."""
+    leeway: Leeway = Leeway()
     is_test: bool = False
     rule: Rule | None = field(default=None, compare=False)
     text: str = field(default="", compare=False)
     """As it is written."""
 
     def implies(self, other: "Promise") -> bool:
-        if self.kind != other.kind or self.condition not in {"", other.condition}:
+        if self.kind != other.kind or not self.leeway.is_within(other.leeway):
             return False
         if self.kind == "unique":
             return self.columns <= other.columns
@@ -44,14 +54,27 @@ def promises_of(state: State, node: Node) -> list[Promise]:
         p for constraint in constraints_of(node) for p in _of_constraint(constraint, types, state)
     ]
     for test in tests_of(state, node):
-        config = test["config"]
-        if str(config.get("severity")).lower() != "warn":
-            tolerance = "".join(str(config.get("error_if") or "").split())
-            condition = canonical(config["where"]) if config.get("where") else ""
-            condition += "" if tolerance in {"!=0", ">0", "<>0", ">=1"} else tolerance
-            own = of_test(test, types, state)
-            found += [replace(promise, is_test=True, condition=condition) for promise in own]
+        if str(test["config"].get("severity")).lower() != "warn":
+            leeway = _leeway(test["config"])
+            found += [replace(p, is_test=True, leeway=leeway) for p in of_test(test, types, state)]
     return found
+
+
+def _leeway(config: dict[str, Any]) -> Leeway:
+    """A setting that is not understood counts as a filter."""
+    filters = (
+        {part.key for part in conditions(config["where"], {})} if config.get("where") else set()
+    )
+    tolerance, count = (
+        "".join(str(config.get(key)).lower().split()) for key in ("error_if", "fail_calc")
+    )
+    above = re.fullmatch(r">(=?)(\d+)", ">0" if tolerance in {"!=0", "<>0"} else tolerance)
+    failures: float = int(above[2]) - bool(above[1]) if above else 0
+    if not above or count != "count(*)":
+        filters.add(f"{count}{tolerance}")
+    if config.get("limit") is not None and config["limit"] <= failures:
+        failures = math.inf
+    return Leeway(frozenset(filters), failures)
 
 
 def constraints_of(node: Node) -> list[dict[str, Any]]:
@@ -77,11 +100,16 @@ def of_test(test: Node, types: Mapping[str, SqlType | None], state: State) -> It
     text = f"the test `{name}`"
     type_ = types.get(min(columns, default=""))
     if name == "unique" or name == "unique_combination_of_columns":
-        listed = given.get("combination_of_columns") or re.findall(
-            r"\w+", re.sub("'[^']*'", "", column)
-        )
-        known = _names(listed) & types.keys() if columns - types.keys() else frozenset()
-        yield Promise("unique", known or columns or _names(listed), text=text)
+        code = re.sub("'[^']*'", "", column)
+        listed = given.get("combination_of_columns") or re.findall(r"\w+", code)
+        is_joined = set(re.findall(r"(\w+)\s*\(", code.lower())) <= {"concat", "concat_ws", "cast"}
+        is_joined = is_joined and not re.search("[-+*/%]", code)
+        if not columns or columns <= types.keys():
+            yield Promise("unique", columns or _names(listed), text=text)
+        elif is_joined and (known := _names(listed).intersection(types)):
+            yield Promise("unique", known, text=text)
+        else:
+            yield Promise("unique", frozenset([" ".join(column.lower().split())]), text=text)
     elif name == "not_null":
         yield _ruled(Rule("not_null"), columns, text)
     elif name == "relationships":

@@ -14,6 +14,7 @@ from assay.errors import AssayError
 from assay.gate.catalogue import rules
 from assay.gate.findings import Finding, Place, finding
 from assay.project import Project
+from assay.wording import some_of
 
 FILE = "waivers.yml"
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -88,6 +89,8 @@ class Waivers:
                 yield finding("waiver-expired", waiver.subject, message, place)
             elif at not in used and waiver.rule in ran:
                 message = f"The waiver of `{waiver.rule}` lets nothing through."
+                if others := [found.subject for found in findings if found.rule == waiver.rule]:
+                    message += f" That rule's findings are about {some_of(others)}."
                 yield finding("waiver-unused", waiver.subject, message, place)
 
     def _line(self, *steps: object) -> int:

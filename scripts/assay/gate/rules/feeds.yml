@@ -53,7 +53,7 @@ rules:
     is: error, breaking-consumers
     needs: patch
     says: A column holds another kind of value, or no longer holds its values exactly.
-    fix: Keep the type, and cast it in gold.
+    fix: Keep the type, and cast it in gold or add another column.
     before: {columns: {placed: {data_type: date}}}
     after: {columns: {placed: {data_type: timestamptz}}}
   feed-type-narrowed:
@@ -102,7 +102,7 @@ rules:
     is: error, breaking-producers
     needs: patch
     says: A limit on a value, its length, its count of items or its step is tighter.
-    fix: Report it first, by listing the rule under the column's `warn`.
+    fix: Keep the rule, and report the stricter one first, as a check that the feed's `warn` lists.
     before: {columns: {amount: {data_type: integer, minimum: 0}}}
     after: {columns: {amount: {data_type: integer, exclusive_minimum: 0}}}
   feed-bounds-widened:
@@ -116,7 +116,7 @@ rules:
     is: error, breaking-producers
     needs: patch
     says: A `pattern` or `format` rejects a text that was valid.
-    fix: Report it first, by listing the rule under the column's `warn`.
+    fix: Keep the rule, and report the stricter one first, as a check that the feed's `warn` lists.
     before: {columns: {code: {data_type: varchar, pattern: "^[A-Z]+$"}}}
     after: {columns: {code: {data_type: varchar, pattern: "^[A-Z]{3}$"}}}
   feed-pattern-widened:
@@ -137,7 +137,7 @@ rules:
     is: error, breaking-producers
     needs: patch
     says: A check is new, or rejects a record that was valid.
-    fix: Report it first, by listing the check under the feed's `warn`.
+    fix: Report it first, as a check of its own that the feed's `warn` lists.
     before: {columns: {paid: {data_type: integer}, due: {data_type: integer}}, checks: {fair: paid <= due}}
     after: {columns: {paid: {data_type: integer}, due: {data_type: integer}}, checks: {fair: paid < due}}
   feed-check-loosened:
@@ -160,6 +160,13 @@ rules:
     fix: Keep reading what the producer sends.
     before: {columns: {amount: {data_type: integer, from: total}}}
     after: {columns: {amount: {data_type: integer, from: net}}}
+  feed-values-changed:
+    is: error, breaking-consumers
+    needs: patch
+    says: An `expression` gives another value for the same record.
+    fix: Keep the expression, and work out the other value in a new column.
+    before: {columns: {amount: {data_type: integer}}}
+    after: {columns: {amount: {data_type: integer, expression: "cast(amount as integer) * 100"}}}
   feed-reference-added:
     is: error, breaking-producers
     needs: patch
@@ -205,7 +212,7 @@ rules:
   feed-format-stated:
     is: warning, undecidable
     needs: minor
-    says: The contract settles what it left open (`format.date`, `format.timestamp`, `format.timezone`, `resent`).
+    says: The contract settles what it left open, with a new key of `format` or with `resent`.
     fix: Run `assay check --backtest` to see what it does to stored records.
     before: {}
     after: {format: {timezone: Europe/Berlin}}
