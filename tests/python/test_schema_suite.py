@@ -84,7 +84,7 @@ def as_columns(schema, path):
 def members_as_columns(schema, path):
     if isinstance(schema.get("additionalProperties"), dict):
         raise LeftOut(KEYWORD)
-    members = dict.fromkeys(schema.get("required", []), {}) | schema.get("properties", {})
+    members = {name: {} for name in schema.get("required", [])} | schema.get("properties", {})
     columns = []
     for member, rule in members.items():
         columns += as_columns(rule, f"{path}.{member}")

@@ -81,6 +81,13 @@ def test_rows_are_numbered_as_in_the_sheet_and_none_is_lost(box):
     ]
 
 
+def test_a_file_of_no_bytes_has_no_records(box):
+    for feed in ("xlsx", "parquet"):
+        box.contract(feed, [column("id", "integer")])
+        box.deliver(feed, f"a.{feed}", b"")
+    assert box.build().rows("select distinct status from audit.deliveries") == [("accepted",)]
+
+
 def test_the_1904_calendar(box):
     box.contract("f", [column("day", "date")])
     content = workbook(Sheet=[["day"], [(0, "General")], [(44198, "dd/mm/yyyy")]])

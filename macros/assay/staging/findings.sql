@@ -81,7 +81,9 @@
     {% do causes.append(['ambiguous', value.kind ~ " = 'encoded'", 'is encoded, and neither the event nor the contract says how. Give the column an `encoding`: ' ~ encodings]) %}
     {% do causes.append(['ambiguous', value.kind ~ " = 'unavailable'", "is Debezium's placeholder for an unchanged value. Set REPLICA IDENTITY FULL on the source table"]) %}
   {% endif %}
-  {% if column.type.family == 'timestamptz' %}
+  {% if column.type.family == 'date' and 'date' not in contract.format %}
+    {% do causes.append(['type', value.kind ~ " = 'string'", 'must be a real date, written YYYY-MM-DD. For another spelling in JSON, give the contract a `format.date`']) %}
+  {% elif column.type.family == 'timestamptz' %}
     {% set is_local = assay.convert_timestamp(value.plain, value.kind, column.type, contract.format) ~ ' is not null' %}
     {% if 'timezone' in contract.format %}
       {% do causes.append(['ambiguous', is_local, 'is a time that the clocks skipped or showed twice in ' ~ contract.format.timezone ~ '. Send it with its offset']) %}
@@ -93,6 +95,10 @@
   {% set speller = assay.speller(column, contract) %}
   {% if speller and speller.signs %}
     {% do causes.append(['ambiguous', '%s is null and %s is not null' % (value.plain, value.text), speller.doubt(value.text, column.type)]) %}
+    {% if column.type.get('scale', 3) < 3 %}
+      {% set is_grouped = "%s = 'cell' and %s = %s and %s" % (value.kind, value.plain, value.text, assay.has_two_readings(value.text)) %}
+      {% do causes.append(['type', is_grouped, assay.literal('has too many decimals for %s. If the dot marks thousands, add `format: {decimal: ","}` to the contract' % column.type.name)]) %}
+    {% endif %}
   {% endif %}
   {% do return(causes) %}
 {% endmacro %}

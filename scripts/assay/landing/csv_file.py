@@ -13,6 +13,7 @@ from assay.landing.csv_layout import Layout, read_layout
 from assay.landing.header import names_no_field
 from assay.landing.reading import MOST_RECORD_BYTES, Reading, Row, batch, rows_batch
 from assay.landing.text import Lines, count_line_ends, end_of_last_line
+from assay.wording import counted
 
 _MARK = b"\xef\xbb\xbf"
 
@@ -150,7 +151,7 @@ def _fault(row: Row, layout: Layout) -> str | None:
         return row.fault
     if not layout.least_cells <= len(row.cells) <= len(layout.names):
         other = "the header has" if layout.header_line else "the other rows have"
-        return f"the row has {len(row.cells)} cells, and {other} {len(layout.names)}"
+        return f"the row has {counted(len(row.cells), 'cell')}, and {other} {len(layout.names)}"
     if len(layout.names) > 1 and row.text.removeprefix(_MARK) == layout.header_text:
         return "the row repeats the header"
     return None

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -17,6 +18,8 @@ from assay.landing.text import Lines, chunks, is_gzip
 # Raise this when a reader learns something, so that refused files are tried again.
 _REVISION = 2
 _DELIMITED = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|", ".txt": ","}
+_PARQUET = {".parquet", ".pq"}
+_WORKBOOKS = {".xlsx", ".xlsm"}
 _SETTINGS = {"encoding", "delimiter", "header", "sheet"}
 
 
@@ -47,9 +50,11 @@ def _start(file: BinaryIO, name: str, feed: Feed, stack: contextlib.ExitStack) -
         return read_csv(Lines(file, feed.encoding), feed, _DELIMITED[suffix])
     if suffix in {".jsonl", ".ndjson", ".json"}:
         return read_json(Lines(file, feed.encoding), is_named_lines=suffix != ".json")
-    if suffix in {".parquet", ".pq"}:
+    if suffix in _PARQUET | _WORKBOOKS and not os.fstat(file.fileno()).st_size:
+        return Reading(batches=iter(()), how={"format": "empty"})
+    if suffix in _PARQUET:
         return read_parquet(_unzipped(file, stack))
-    if suffix in {".xlsx", ".xlsm"}:
+    if suffix in _WORKBOOKS:
         from assay.landing.xlsx_file import read_xlsx
 
         return read_xlsx(_unzipped(file, stack), feed)

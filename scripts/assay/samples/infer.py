@@ -115,7 +115,7 @@ def _no_fields(deliveries: list[Delivery]) -> list[str]:
     refusals = [printable(_refusal(d)) for d in deliveries if d.outcome == "refused"]
     options = "With no contract yet, give a `format` key as an option, such as --encoding."
     hint = [options] if any("`format" in refusal for refusal in refusals) else []
-    return ["No sample has a header, or a JSON object with a field.", *refusals, *hint]
+    return ["The samples have no record to draft a contract from.", *refusals, *hint]
 
 
 def _refusal(delivery: Delivery) -> str:
@@ -187,6 +187,8 @@ def _summary(draft: Draft, deliveries: list[Delivery]) -> list[str]:
     ]
     lines += [f"  {column.name}: {note}" for column in draft.columns for note in column.notes]
     lines += draft.notes["key"] if "key" in draft.keys else []
+    if nulls := draft.keys.get("format", {}).get("null_values"):
+        lines.append(f"It reads {' and '.join(nulls)} as null.")
     if {"op", "source_connector"} <= {column.name for column in draft.columns}:
         lines.append("For Debezium events, set `delivery: cdc` and declare the row's own columns.")
     if count := sum(d.malformed_in_file for d in deliveries if d.outcome == "landed"):
