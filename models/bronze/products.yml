@@ -7,10 +7,7 @@ sources:
         description: One row per product on sale. The whole catalogue is exported each night.
         config:
           freshness: {warn_after: {count: 24, period: hour}}
-          # An unchanged snapshot adds no rows to bronze, and is fresh all the same.
-          loaded_at_query: >-
-            select max(ingested_at) from audit.deliveries
-            where feed = 'products' and status in ('accepted', 'repeat')
+          loaded_at_field: _ingested_at
           meta:
             contract:
               version: "1.0.0"

@@ -1,20 +1,26 @@
 """What happens at the start and at the end of a build."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from assay.alerts.notify import notify
 from assay.bronze import headers
 from assay.bronze.entries import Commit
 from assay.bronze.store import Bronze
 from assay.bronze.views import expose_bronze
-from assay.contracts.feed import Feed, Frozen, Probe, Problem
+from assay.contracts.feed import Described, Feed, Frozen, Probe, Problem
 from assay.contracts.review import require_sound_contracts
 from assay.errors import AssayError
+from assay.health import gold, summary
+from assay.health.measure import Measured, Measurer, earlier_verdicts
+from assay.health.running import mark_running
+from assay.health.state import load_health, save_health
 from assay.landing.land import land_feeds
 from assay.project import Project
-from assay.publishing import summary
 from assay.publishing.gold import publish_gold
 from assay.publishing.run import Run
 from assay.wording import counted, some_of
@@ -30,58 +36,136 @@ class Start(Frozen):
     stale_models: list[str]
     feeds: list[Feed]
     selected_feeds: list[str]
+    described: list[Described] = []
+    is_sampled: bool = False
 
 
-def start_build(connection: DuckDBPyConnection, project: Project, start: Start, say: Say) -> None:
-    require_sound_contracts(project, start.feeds, start.problems, start.probes)
-    if start.stale_models:
-        raise AssayError(
-            f"The models are not in step with the contracts ({some_of(start.stale_models)}). "
-            "Run `assay scaffold`, then build again."
-        )
-    bronze = Bronze(project)
-    selected = [feed for feed in start.feeds if feed.name in start.selected_feeds]
-    if bronze.is_read_only:
-        say(f"ASSAY_BRONZE is set: reading {bronze.folder}, and landing nothing.")
-    elif selected and not land_feeds(project, bronze, start.feeds, selected, say):
-        say("Nothing new to land.")
-    for feed in selected:
-        if names := headers.never_delivered(feed, bronze.files):
-            say(
-                f"{feed.name}: an expression in {feed.file} reads {some_of(names)}, which no "
-                "delivery has had, so it is null. Is it spelled as the producer does?"
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Build:
+    """One run of dbt, from its first hook to its last. The caller holds the warehouse's lock."""
+
+    def __init__(
+        self, connection: DuckDBPyConnection, project: Project, start: Start, say: Say
+    ) -> None:
+        self._project, self._say = project, say
+        self._feeds = {described.name: described for described in start.described}
+        self._health = load_health(project)
+        self._running = mark_running(project)
+        self._note(started_at=now())
+        try:
+            self._bronze = self._land(connection, start)
+        except (AssayError, OSError, duckdb.Error) as error:
+            self._finish(str(error))
+            raise
+        self._earlier = {
+            name: earlier_verdicts(connection, name) for name in self._feeds if not start.is_sampled
+        }
+
+    def end(self, connection: DuckDBPyConnection, run: Run) -> None:
+        try:
+            measured = self._measure(connection, run)
+            self._note(failures=gold.failures(run, self._health.failures))
+            error = self._publish(connection, run)
+            self._alert(run, measured)
+        except (AssayError, OSError, duckdb.Error) as failure:
+            self._finish(str(failure))
+            raise
+        self._finish(error)
+        if error:
+            raise AssayError(error)
+        if any(one.health.reasons or one.waiting for one in measured) or self._health.failures:
+            self._say("For the reasons and the next steps, run `assay status`.")
+
+    def _land(self, connection: DuckDBPyConnection, start: Start) -> Bronze:
+        project, say = self._project, self._say
+        require_sound_contracts(project, start.feeds, start.problems, start.probes)
+        if start.stale_models:
+            raise AssayError(
+                f"The models are not in step with the contracts ({some_of(start.stale_models)}). "
+                "Run `assay scaffold`, then build again."
             )
-    expose_bronze(connection, bronze, start.feeds)
+        bronze = Bronze(project)
+        selected = [feed for feed in start.feeds if feed.name in start.selected_feeds]
+        if bronze.is_read_only:
+            say(f"ASSAY_BRONZE is set: reading {bronze.folder}. Nothing lands or is sent.")
+        elif selected and not land_feeds(project, bronze, start.feeds, selected, say):
+            say("Nothing new to land.")
+        for feed in selected:
+            if names := headers.never_delivered(feed, bronze.files):
+                say(
+                    f"{feed.name}: an expression in {feed.file} reads {some_of(names)}, which no "
+                    "delivery has had, so it is null. Is it spelled as the producer does?"
+                )
+        expose_bronze(connection, bronze, start.feeds)
+        return bronze
 
+    def _measure(self, connection: DuckDBPyConnection, run: Run) -> list[Measured]:
+        """The feeds that this run judged. The others stay as an earlier one measured them."""
+        if not run.built_in_full("audit_deliveries"):
+            return []
+        self._record_accepted(connection)
+        known = {feed.name: feed for feed in self._health.feeds if feed.name in self._feeds}
+        measurer = Measurer(connection, run, self._feeds, now())
+        measured = [
+            measurer.measure(name, known[name].last_sequence if name in known else 0, earlier)
+            for name, earlier in self._earlier.items()
+            if run.built_in_full(f"fates_{name}")
+        ]
+        known |= {one.health.name: one.health for one in measured}
+        self._note(feeds=[known[name] for name in sorted(known)])
+        for one in measured:
+            for line in summary.feed_lines(one.health, measurer.now):
+                self._say(line)
+        return measured
 
-def end_build(connection: DuckDBPyConnection, project: Project, run: Run, say: Say) -> None:
-    if run.built_in_full("audit_ledger"):
-        for line in summary.feed_lines(connection):
-            say(line)
-    if run.built_in_full("audit_deliveries"):
-        _record_accepted(connection, project)
-        for line in summary.delivery_lines(connection):
-            say(line)
+    def _record_accepted(self, connection: DuckDBPyConnection) -> None:
+        """Before gold shows a delivery, bronze notes that it was accepted, so a rebuild agrees."""
+        accepted = connection.execute(
+            "select sequence from audit.deliveries inner join bronze._deliveries using (sequence) "
+            "where status = 'accepted' and not was_accepted order by sequence"
+        ).fetchall()
+        if accepted and not self._bronze.is_read_only:
+            self._bronze.append(Commit(accepted=[sequence for (sequence,) in accepted]))
 
-    if reason := run.reason_to_withhold():
-        kept = " Published gold is as it was." if project.gold_database.exists() else ""
-        say(f"Gold was not published: {reason}.{kept}")
-        return
-    try:
-        publish_gold(connection, project, run.marts)
-    except (OSError, duckdb.Error) as error:
-        raise AssayError(f"Could not publish gold: {error}. Mend that and build again.") from None
-    places = f"{project.shown(project.gold_database)} and {project.shown(project.gold_parquet)}/"
-    say(f"Published {counted(len(run.marts), 'mart')} to {places}.")
+    def _publish(self, connection: DuckDBPyConnection, run: Run) -> str | None:
+        """Returns what went wrong, since the owners are to be alerted all the same."""
+        project = self._project
+        if reason := run.reason_to_withhold():
+            kept = " Published gold is as it was." if project.gold_database.exists() else ""
+            self._say(f"Gold was not published: {reason}.{kept}")
+            self._note(withheld=reason)
+            return None
+        try:
+            publish_gold(connection, project, run.marts)
+        except (OSError, duckdb.Error) as error:
+            self._note(withheld="it could not be written")
+            return f"Could not publish gold: {error}. Mend that and build again."
+        marts = gold.published_marts(connection, run)
+        self._note(withheld=None, published_at=now(), marts=marts, failures=[])
+        places = (
+            f"{project.shown(project.gold_database)} and {project.shown(project.gold_parquet)}/"
+        )
+        self._say(f"Published {counted(len(marts), 'mart')} to {places}.")
+        return None
 
+    def _alert(self, run: Run, measured: list[Measured]) -> None:
+        if self._bronze.is_read_only or run.is_sampled:
+            return
+        health = self._health
+        unsent, note = notify(self._bronze, run, measured, health.failures, now(), self._say)
+        untried = self._feeds.keys() - {one.health.name for one in measured}
+        unsent += [alert for alert in health.unsent if alert.about in untried]
+        self._note(unsent=unsent, alert_note=note if measured else note or health.alert_note)
 
-def _record_accepted(connection: DuckDBPyConnection, project: Project) -> None:
-    """Before gold shows a delivery, bronze notes that it was accepted, so a rebuild agrees."""
-    if project.shared_bronze:
-        return
-    accepted = connection.execute(
-        "select sequence from audit.deliveries inner join bronze._deliveries using (sequence) "
-        "where status = 'accepted' and not was_accepted order by sequence"
-    ).fetchall()
-    if accepted:
-        Bronze(project).append(Commit(accepted=[sequence for (sequence,) in accepted]))
+    def _note(self, **changes: Any) -> None:
+        self._health = self._health.model_copy(update=changes)
+        save_health(self._project, self._health)
+
+    def _finish(self, error: str | None) -> None:
+        try:
+            self._note(started_at=None, built_at=now(), error=error)
+        finally:
+            self._running.release()

@@ -36,7 +36,9 @@ class Plugin(BasePlugin):
         database = project.root / self.creds.path
         self.creds.path = str(database)
         self.project = replace(project, warehouse=database.parent)
+        self.build: hooks.Build | None = None
         try:
+            self.project.require_own_warehouse()
             self.lock = lock_warehouse(self.project)
             _create_whole(database, self.project)
         except (AssayError, OSError, duckdb.Error) as error:
@@ -44,10 +46,13 @@ class Plugin(BasePlugin):
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         def land(cursor: duckdb.DuckDBPyConnection, request: str) -> None:
-            hooks.start_build(cursor, self.project, hooks.Start.model_validate_json(request), _say)
+            start = hooks.Start.model_validate_json(request)
+            self.build = hooks.Build(cursor, self.project, start, _say)
 
         def publish(cursor: duckdb.DuckDBPyConnection, request: str) -> None:
-            hooks.end_build(cursor, self.project, Run.model_validate_json(request), _say)
+            if self.build is None:
+                raise AssayError("`assay.publish()` needs `assay.land()` under on-run-start.")
+            self.build.end(cursor, Run.model_validate_json(request))
 
         _register(conn, "assay_land", land)
         _register(conn, "assay_publish", publish)

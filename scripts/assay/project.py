@@ -66,6 +66,13 @@ class Project:
         if self.shared_bronze:
             raise AssayError(f"ASSAY_BRONZE is set, so {self.bronze} is read-only here. Unset it.")
 
+    def require_own_warehouse(self) -> None:
+        if self.shared_bronze and self.shared_bronze.resolve().parent == self.warehouse.resolve():
+            raise AssayError(
+                f"ASSAY_BRONZE is in {self.warehouse}, so this run would replace that warehouse's "
+                "gold. Point ASSAY_WAREHOUSE at another folder, or unset ASSAY_BRONZE."
+            )
+
     def shown(self, path: Path) -> str:
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
 

@@ -42,3 +42,8 @@
   {% endif %}
   {% do return(assay.normalise_contract(tables[0])) %}
 {% endmacro %}
+
+{# dbt's node for a contract, which has its descriptions and its freshness. #}
+{% macro source_node(contract) %}
+  {% do return(graph.sources.values() | selectattr('name', 'eq', contract.feed) | selectattr('source_name', 'eq', contract.source) | first) %}
+{% endmacro %}

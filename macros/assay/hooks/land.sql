@@ -10,11 +10,12 @@
     {%- set review = assay.review_contracts(assay.contract_tables(), assay.seed_names()) -%}
     {%- set selected = [] -%}
     {%- for id in selected_resources if id in graph.nodes %}{% do selected.append(graph.nodes[id].name) %}{% endfor -%}
-    {%- set feeds, selected_feeds, probes = [], [], [] -%}
+    {%- set feeds, selected_feeds, probes, described = [], [], [], [] -%}
     {%- for contract in review.contracts -%}
       {%- set models = assay.scaffolding([contract]) | rejectattr('folder', 'eq', 'audit') | map(attribute='name') -%}
       {%- if not flags.EMPTY and models | select('in', selected) | list %}{% do selected_feeds.append(contract.feed) %}{% endif -%}
       {%- do feeds.append(assay.landing_settings(contract)) -%}
+      {%- do described.append(assay.describe_feed(contract, assay.source_node(contract))) -%}
       {%- do probes.extend(assay.contract_probes(contract)) -%}
     {%- endfor -%}
     {%- set request = {
@@ -23,6 +24,8 @@
       'stale_models': [] if review.problems else assay.stale_models(review.contracts),
       'feeds': feeds,
       'selected_feeds': selected_feeds,
+      'described': described,
+      'is_sampled': assay.is_sampled(),
     } -%}
     {#- Raised, not returned as failing SQL: dbt 1.11 crashes when a failed hook makes it skip an exposure. -#}
     {%- set problem = run_query('select assay_land(' ~ assay.literal(tojson(request)) ~ ')')[0][0] -%}

@@ -1,21 +1,24 @@
 {# on-run-end: tells the plugin how the run went, so that it can report and decide whether to publish gold. #}
 {% macro publish(results) %}
   {%- if execute and flags.WHICH in ['build', 'run', 'retry'] -%}
-    {%- set statuses = {} -%}
+    {%- set statuses, failed_rows = {}, {} -%}
     {%- for result in results -%}
       {%- do statuses.update({result.node.unique_id: result.status | string}) -%}
+      {%- if result.failures %}{% do failed_rows.update({result.node.unique_id: result.failures}) %}{% endif -%}
     {%- endfor -%}
     {%- set nodes = [] -%}
-    {%- for node in graph.nodes.values() if node.resource_type != 'operation' -%}
+    {%- for node in graph.nodes.values() | list + graph.exposures.values() | list if node.resource_type != 'operation' -%}
       {%- set is_gold = node.resource_type == 'model' and node.config.schema == 'gold' and node.config.materialized != 'ephemeral' -%}
       {%- set comments = {} -%}
-      {%- for column in node.columns.values() if is_gold %}{% do comments.update({column.name: column.description}) %}{% endfor -%}
+      {%- for column in (node.columns.values() if is_gold else []) %}{% do comments.update({column.name: column.description}) %}{% endfor -%}
       {%- do nodes.append({
         'id': node.unique_id,
         'name': node.name,
         'kind': 'ephemeral' if node.config.materialized == 'ephemeral' else node.resource_type,
         'parents': node.depends_on.get('nodes', []),
+        'owner': assay.owner_of(node) if is_gold or node.resource_type == 'exposure' else none,
         'mart': {
+          'sunset': node.deprecation_date and (node.deprecation_date | string)[:10],
           'schema_name': node.schema,
           'table': node.alias,
           'plain_name': node.name if node.version and node.version | string == node.latest_version | string else none,
@@ -25,12 +28,32 @@
       }) -%}
     {%- endfor -%}
     {%- set request = {
-      'is_sampled': true if flags.EMPTY or invocation_args_dict.get('sample') else false,
+      'is_sampled': assay.is_sampled(),
       'statuses': statuses,
+      'failed_rows': failed_rows,
       'nodes': nodes,
     } -%}
     {#- Failing SQL, not a raised error, which dbt would leave out of its count of errors. -#}
     with called as materialized (select assay_publish({{ assay.literal(tojson(request)) }}) as problem)
     select error(problem) from called where problem is not null
   {%- endif -%}
+{% endmacro %}
+
+{% macro is_sampled() %}
+  {% do return(true if flags.EMPTY or invocation_args_dict.get('sample') else false) %}
+{% endmacro %}
+
+{# Of a model or an exposure: its own, that in its meta, or its group's. #}
+{% macro owner_of(node) %}
+  {% set meta = dict(node.meta or {}, **node.config.meta or {}) %}
+  {% set groups = graph.groups.values() | selectattr('name', 'eq', node.config.group) | list %}
+  {% set owner = node.owner or meta.owner or (groups and groups[0].owner) or {} %}
+  {% set owner = owner if owner is mapping else {'email' if '@' in owner | string else 'name': owner | string} %}
+  {% set emails = owner.email if assay.is_list(owner.email) else [owner.email] %}
+  {% set variable = owner.webhook_env or meta.webhook_env %}
+  {% do return({
+    'name': (owner.team or owner.name or '') | string,
+    'emails': emails | select | map('string') | list,
+    'webhook_env': variable | string if variable else none,
+  }) %}
 {% endmacro %}

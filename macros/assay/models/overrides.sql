@@ -1,4 +1,4 @@
-{# dbt uses these two in a project of Assay's own, and ignores them when Assay is an installed package. #}
+{# dbt uses these in a project of Assay's own, and ignores them when Assay is an installed package. #}
 
 {# The layers are schemas with plain names. #}
 {% macro generate_schema_name(custom_schema_name, node) -%}
@@ -9,4 +9,12 @@
 {% macro load_csv_rows(model, agate_table) %}
   {% set here = dict(model, root_path='', original_file_path=agate_table.original_abspath) %}
   {% do return(adapter.dispatch('load_csv_rows', 'dbt')(here, agate_table)) %}
+{% endmacro %}
+
+{# `dbt source freshness` goes by the delivery log, as a build does: an unchanged snapshot adds no row to bronze. #}
+{% macro collect_freshness(source, loaded_at_field, filter) %}
+  {% if source.schema == 'bronze' and loaded_at_field == '_ingested_at' and not filter %}
+    {% set source = '(%s) as deliveries(_ingested_at)' % assay.last_delivery('audit.deliveries', source.identifier) %}
+  {% endif %}
+  {% do return(adapter.dispatch('collect_freshness', 'dbt')(source, loaded_at_field, filter)) %}
 {% endmacro %}

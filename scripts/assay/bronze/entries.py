@@ -68,6 +68,17 @@ class Decision(Frozen):
     reason: str
 
 
+class Told(Frozen):
+    """An alert that its receiver took."""
+
+    to: str
+    """An e-mail address, or the name of a webhook's variable."""
+    about: str
+    at: datetime
+    problems: dict[str, int]
+    """The size of each. Zero notes that it is over, so that its return is news."""
+
+
 class Commit(Frozen):
     deliveries: list[Delivery] = []
     rereads: list[Delivery] = []
@@ -76,3 +87,4 @@ class Commit(Frozen):
     decisions: list[Decision] = []
     accepted: list[int] = []
     """Deliveries that a build accepted. No later edit to a contract holds them."""
+    alerts: list[Told] = []

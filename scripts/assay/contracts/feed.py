@@ -1,6 +1,6 @@
 """What Python is told of a contract. The macros work it out; see `landing_settings`."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -34,6 +34,34 @@ class Feed(Frozen):
     """The producer's fields that the contract reads, by their column in `bronze.<feed>`."""
     references: dict[str, tuple[str, str]]
     """For each column that has one: the feed or seed, and its column."""
+
+
+class Owner(Frozen):
+    name: str
+    emails: list[str] = []
+    webhook_env: str | None = None
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.name, *self.emails]))
+
+
+class Described(Frozen):
+    """A feed for people to read about; see `describe_feed`."""
+
+    contract: dict[str, Any]
+    description: str
+    comments: dict[str, str]
+    late_after_minutes: int | None
+
+    @property
+    def name(self) -> str:
+        return str(self.contract["feed"])
+
+    @property
+    def owner(self) -> Owner:
+        given = self.contract["owner"]
+        emails = [given["email"]] if "email" in given else []
+        return Owner(name=given["team"], emails=emails, webhook_env=given.get("webhook_env"))
 
 
 class Place(Frozen):

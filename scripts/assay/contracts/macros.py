@@ -53,6 +53,7 @@ class Macros:
             "return": _return,
             "set": set,
             "tojson": json.dumps,
+            "zip": zip,
         }
 
     def __getattr__(self, name: str) -> Callable[..., Any]:

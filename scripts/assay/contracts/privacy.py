@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from assay.bronze.headers import fold
+from assay.wording import shortened
 
 _MOST_CHARACTERS = 80
 
@@ -31,7 +32,7 @@ def shown_value(shown: set[str], rule: str, field: str | None, value: str | None
     """A violation's value, shortened, if it may be shown."""
     if value is None or field not in shown or rule in {"unknown_field", "check"}:
         return None
-    return value if len(value) <= _MOST_CHARACTERS else value[: _MOST_CHARACTERS - 1] + "…"
+    return shortened(value, _MOST_CHARACTERS)
 
 
 def _path(field: str) -> str:

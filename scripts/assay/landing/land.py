@@ -12,6 +12,7 @@ from assay.contracts.feed import Feed
 from assay.errors import AssayError
 from assay.landing.folder import Arrival, arrivals, unclaimed
 from assay.landing.lander import Lander, StillChanging
+from assay.landing.progress import Progress
 from assay.landing.rereading import reread
 from assay.project import Project
 from assay.wording import counted, some_of
@@ -50,10 +51,11 @@ def land_feeds(
 
 def _land_feed(project: Project, bronze: Bronze, feed: Feed, say: Say) -> list[Delivery]:
     reread(project, bronze, feed, say)
-    lander = Lander(bronze, feed)
+    progress = Progress(feed.name, say)
+    lander = Lander(bronze, feed, progress.add)
     waiting = arrivals(project.landing, feed)
     waiting += _refused_and_since_removed(bronze, lander, waiting)
-    for arrival in sorted(waiting, key=lambda arrival: natural_key(arrival.name)):
+    for arrival in progress.through(sorted(waiting, key=lambda one: natural_key(one.name))):
         try:
             lander.land(arrival)
         except (StillChanging, FileNotFoundError, PermissionError) as error:

@@ -1,6 +1,6 @@
 """Lands one feed's files as one commit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -42,7 +42,11 @@ def now() -> datetime:
 
 
 class Lander:
-    def __init__(self, bronze: Bronze, feed: Feed) -> None:
+    def __init__(
+        self, bronze: Bronze, feed: Feed, on_read: Callable[[int], None] = lambda _: None
+    ) -> None:
+        """`on_read` is told the size of each batch of records."""
+        self._on_read = on_read
         self.history = History(feed, bronze)
         self.reader = reader_id(feed)
         self.deliveries: list[Delivery] = []
@@ -185,6 +189,7 @@ class Lander:
                 nonlocal original
                 for table in _after(base, reading):
                     tally.add(table)
+                    self._on_read(len(table))
                     yield _labelled(table, entry)
                 needs_original = reading.needs_original or tally.malformed > 0
                 original = self._finish(arrival, entry, seen, needs_original)

@@ -1,10 +1,15 @@
 """How a dbt run went, as the macro `publish` reports it, and whether that allows publishing."""
 
-from assay.contracts.feed import Frozen
+from collections.abc import Iterable
+from datetime import date
+from functools import cached_property
+
+from assay.contracts.feed import Frozen, Owner
 from assay.wording import counted, some_of
 
 _PASSED = {"success", "pass", "warn"}
 _FAILED = {"error", "fail", "runtime error", "partial success"}
+_AUDIT = {"audit_ledger", "audit_deliveries", "audit_violations"}
 
 
 class Mart(Frozen):
@@ -14,6 +19,7 @@ class Mart(Frozen):
     """For the latest version of a versioned model, its name without the version."""
     description: str
     comments: dict[str, str]
+    sunset: date | None = None
 
 
 class Node(Frozen):
@@ -22,12 +28,59 @@ class Node(Frozen):
     kind: str
     parents: list[str]
     mart: Mart | None
+    owner: Owner | None = None
+
+    @property
+    def title(self) -> str:
+        return self.mart.table if self.mart else self.name
 
 
 class Run(Frozen):
     is_sampled: bool
     statuses: dict[str, str]
+    failed_rows: dict[str, int] = {}
     nodes: list[Node]
+
+    @cached_property
+    def by_id(self) -> dict[str, Node]:
+        return {node.id: node for node in self.nodes}
+
+    @cached_property
+    def _children(self) -> dict[str, list[Node]]:
+        children: dict[str, list[Node]] = {}
+        for node in self.nodes:
+            for parent in node.parents:
+                children.setdefault(parent, []).append(node)
+        return children
+
+    @property
+    def failed(self) -> list[str]:
+        return [id_ for id_, status in self.statuses.items() if status in _FAILED]
+
+    def has_passed(self, id_: str) -> bool:
+        return self.statuses.get(id_) in _PASSED
+
+    def title(self, id_: str) -> str:
+        """dbt's graph leaves out unit tests."""
+        return self.by_id[id_].title if id_ in self.by_id else id_.split(".", 2)[-1]
+
+    def readers(self, id_: str) -> list[Node]:
+        return [node for node in self._children.get(id_, []) if node.kind != "test"]
+
+    def consumers(self, starts: Iterable[Node]) -> list[Node]:
+        """The marts and exposures among some nodes and downstream of them. The audit models count
+        every feed's rows, so they are not passed through."""
+        found = {node.id: node for node in starts}
+        waiting = list(found)
+        while waiting:
+            for node in self.readers(waiting.pop()):
+                if node.id not in found and node.name not in _AUDIT:
+                    found[node.id] = node
+                    waiting.append(node.id)
+        return sorted(
+            (node for node in found.values() if node.mart or node.kind == "exposure"),
+            key=lambda node: (node.kind, node.title),
+        )
 
     @property
     def marts(self) -> list[Mart]:
@@ -41,14 +94,8 @@ class Run(Frozen):
     def reason_to_withhold(self) -> str | None:
         """Gold is published only if this one run built and tested all that it rests on. A table
         that an earlier run built may have failed its tests then."""
-        names = {node.id: node.mart.table if node.mart else node.name for node in self.nodes}
-        failed = [
-            names.get(id_, id_.split(".", 2)[-1])
-            for id_, status in self.statuses.items()
-            if status in _FAILED
-        ]
-        if failed:
-            return f"{some_of(failed)} failed"
+        if self.failed:
+            return f"{some_of(list(map(self.title, self.failed)))} failed"
         if not self.statuses:
             return "the run stopped before any model was built"
         if self.is_sampled:
@@ -69,19 +116,14 @@ class Run(Frozen):
         return None
 
     def _ancestry(self, nodes: list[Node]) -> list[Node]:
-        by_id = {node.id: node for node in self.nodes}
         found: dict[str, Node] = {}
         waiting = list(nodes)
         while waiting:
             node = waiting.pop()
             if node.id not in found:
                 found[node.id] = node
-                waiting += [by_id[parent] for parent in node.parents if parent in by_id]
+                waiting += [self.by_id[id_] for id_ in node.parents if id_ in self.by_id]
         return list(found.values())
 
     def _not_passed(self, nodes: list[Node]) -> list[Node]:
-        return [
-            node
-            for node in nodes
-            if node.kind != "ephemeral" and self.statuses.get(node.id) not in _PASSED
-        ]
+        return [node for node in nodes if node.kind != "ephemeral" and not self.has_passed(node.id)]

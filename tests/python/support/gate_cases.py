@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import yaml
 
 from assay.gate.manifests import parse
-from support.sandbox import Sandbox, column, table
+from support.sandbox import Sandbox, column
 
 PROJECT = """
 name: cases
@@ -30,12 +30,7 @@ def feed_keys(case, version):
 
 def write_feed(box, name, case, version):
     columns, keys = feed_keys(case, version)
-    freshness = keys.pop("freshness", None)
-    written = table(name, columns, **keys)
-    if freshness:
-        written["config"] |= {"freshness": freshness, "loaded_at_field": "_ingested_at"}
-    source = {"name": "raw", "schema": "bronze", "tables": [written]}
-    box.write(f"models/bronze/{name}.yml", yaml.safe_dump({"sources": [source]}, sort_keys=False))
+    box.contract(name, columns, **keys)
 
 
 def write_model(box, name, case):

@@ -11,6 +11,7 @@ import duckdb
 from assay import hooks
 from assay.contracts.macros import Macros
 from assay.contracts.review import feeds_of, read_contracts
+from assay.contracts.yaml_files import written_tables
 from assay.publishing.run import Node, Run
 from support.sandbox import REPOSITORY, Sandbox
 
@@ -54,7 +55,7 @@ class QuickSandbox(Sandbox):
 
         nodes = [Node(id=name, name=name, kind="model", parents=[], mart=None) for name in models]
         run = Run(is_sampled=False, statuses=dict.fromkeys(models, "success"), nodes=nodes)
-        hooks.end_build(self.connection, self.project, run, self.said.append)
+        self._build.end(self.connection, run)
         unbalanced = (REPOSITORY / "tests/assay/ledger_adds_up.sql").read_text()
         assert self.rows(unbalanced.replace("{{ ref('audit_ledger') }}", "audit.ledger")) == []
         return self
@@ -73,10 +74,26 @@ class QuickSandbox(Sandbox):
         feeds = feeds_of(list(contracts.values()))
         self.said = []
         start = hooks.Start(
-            problems=[], probes=[], stale_models=[], feeds=feeds, selected_feeds=list(contracts)
+            problems=[],
+            probes=[],
+            stale_models=[],
+            feeds=feeds,
+            selected_feeds=list(contracts),
+            described=[MACROS.describe_feed(c, self._source(c)) for c in contracts.values()],
         )
-        hooks.start_build(self.connection, self.project, start, self.said.append)
+        self._build = None
+        self._build = hooks.Build(self.connection, self.project, start, self.said.append)
         return contracts
+
+    def _source(self, contract):
+        """As dbt's graph has it."""
+        written = written_tables(self.project, self.root / contract["file"])
+        [table] = (one.table for one in written if one.name == contract["feed"])
+        return {
+            "description": table.get("description", ""),
+            "columns": {c["name"]: {"description": ""} | c for c in table["columns"]},
+            "freshness": table["config"].get("freshness"),
+        }
 
     def _run(self, name, call):
         _STATE.config = config = {}

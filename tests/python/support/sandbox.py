@@ -38,7 +38,10 @@ def column(name, data_type, **rules):
 
 def table(feed, columns, **keys):
     contract = {"version": "1.0.0", "owner": {"team": "t", "email": "t@example.com"}} | keys
-    return {"name": feed, "config": {"meta": {"contract": contract}}, "columns": columns}
+    config = {"meta": {"contract": contract}}
+    if "freshness" in contract:
+        config |= {"freshness": contract.pop("freshness"), "loaded_at_field": "_ingested_at"}
+    return {"name": feed, "config": config, "columns": columns}
 
 
 def json_lines(*records):

@@ -1,0 +1,33 @@
+{# The feeds whose last delivery is older than their `freshness` allows, or that have had none. #}
+{% macro late_feeds() -%}
+  {%- set deliveries = ref('audit_deliveries') -%}
+  {%- set selects = [] -%}
+  {%- for table in (assay.contract_tables() if execute else []) -%}
+    {%- set minutes = assay.late_after_minutes(assay.source_node(table)) -%}
+    {%- if minutes is not none -%}
+      {%- do selects.append('select %s as feed, %d as minutes, (%s) as last_delivery_at' % (
+        assay.literal(table.feed), minutes, assay.last_delivery(deliveries, table.feed)
+      )) -%}
+    {%- endif -%}
+  {%- endfor -%}
+with limits as (
+    {{ assay.union_of(selects, {'feed': 'varchar', 'minutes': 'bigint', 'last_delivery_at': 'timestamptz'}) | indent(4) }}
+)
+
+select feed, last_delivery_at from limits
+where last_delivery_at is null or last_delivery_at + to_minutes(minutes) < now()
+{%- endmacro %}
+
+{#- A file with no records, or with the same as before, shows that the producer is at work. -#}
+{% macro last_delivery(deliveries, feed) -%}
+  select max(ingested_at) from {{ deliveries }} where feed = {{ assay.literal(feed) }} and status in ('accepted', 'repeat')
+{%- endmacro %}
+
+{# The shorter of a source's `warn_after` and `error_after`, or none. #}
+{% macro late_after_minutes(source) %}
+  {% set limits = [] %}
+  {% for span in [(source.freshness or {}).warn_after, (source.freshness or {}).error_after] if span and span.period and span.count is number %}
+    {% do limits.append(span.count * {'minute': 1, 'hour': 60, 'day': 1440}[span.period | string]) %}
+  {% endfor %}
+  {% do return(limits | min if limits else none) %}
+{% endmacro %}

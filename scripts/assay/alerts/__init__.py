@@ -1,0 +1,1 @@
+"""Tells owners of problems, each once, by webhook and by e-mail."""

@@ -1,0 +1,116 @@
+"""The end of a build: works out the alerts, sends them, and notes in bronze which arrived."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from assay.alerts import problems
+from assay.alerts.channels import (
+    FALLBACK_WEBHOOK,
+    SMTP_HOST,
+    Channel,
+    channels_of,
+    setting,
+    ways_to_reach,
+)
+from assay.alerts.outbox import Parcel, deliver
+from assay.alerts.problems import FAILED, GOLD, GoldProblem
+from assay.bronze.entries import Commit, Told
+from assay.bronze.store import Bronze
+from assay.contracts.feed import Owner
+from assay.health.measure import Measured
+from assay.health.state import Failure, Unsent
+from assay.publishing.run import Run
+from assay.wording import some_of
+
+
+class Outcome(NamedTuple):
+    unsent: list[Unsent]
+    note: str | None
+    """Who cannot be told."""
+
+
+def notify(
+    bronze: Bronze,
+    run: Run,
+    feeds: Sequence[Measured],
+    failures: list[Failure],
+    now: datetime,
+    say: Callable[[str], None],
+) -> Outcome:
+    of_gold = list(problems.gold_problems(run, failures, now.date()))
+    _forget_mended(bronze, of_gold, now)
+    parcels = [*_feed_parcels(bronze, feeds, now), *_gold_parcels(bronze, of_gold)]
+    sent, unsent = [], []
+    for (channel, alert), cause in deliver(parcels):
+        if cause:
+            unsent.append(Unsent(about=alert.about, to=channel.to, cause=cause))
+        else:
+            told = Told(to=channel.to, about=alert.about, at=now, problems=alert.problems)
+            bronze.append(Commit(alerts=[told]))
+            sent.append(f"{channel.to} about {alert.about}")
+    if sent:
+        say(f"Alerted {some_of(sorted(sent), 6)}.")
+    unsent.sort(key=lambda one: (one.about, one.to))
+    for cause in dict.fromkeys(one.cause for one in unsent):
+        names = [f"{one.to} about {one.about}" for one in unsent if one.cause == cause]
+        say(f"Could not alert {some_of(names, 6)}: {cause}. The next build tries again.")
+    if note := _unreachable(run, feeds, of_gold, now):
+        say(note)
+    return Outcome(unsent, note)
+
+
+def _feed_parcels(bronze: Bronze, feeds: Sequence[Measured], now: datetime) -> Iterator[Parcel]:
+    for measured in feeds:
+        for channel in channels_of(measured.health.described.owner):
+            told = bronze.told.get((channel.to, measured.health.name), {})
+            if alert := problems.feed_alert(measured, told, now):
+                yield channel, alert
+
+
+def _gold_parcels(bronze: Bronze, of_gold: list[GoldProblem]) -> Iterator[Parcel]:
+    by_channel: dict[Channel, list[GoldProblem]] = {}
+    for problem in of_gold:
+        for channel in dict.fromkeys(c for owner in problem.owners for c in channels_of(owner)):
+            by_channel.setdefault(channel, []).append(problem)
+    for channel, own in by_channel.items():
+        if alert := problems.gold_alert(own, bronze.told.get((channel.to, GOLD), {})):
+            yield channel, alert
+
+
+def _forget_mended(bronze: Bronze, of_gold: list[GoldProblem], now: datetime) -> None:
+    current = {problem.key for problem in of_gold}
+    over = [
+        Told(to=to, about=about, at=now, problems=dict.fromkeys(keys, 0))
+        for (to, about), told in bronze.told.items()
+        if about == GOLD
+        and (keys := [k for k in told if k.startswith(FAILED) and k not in current])
+    ]
+    if over:
+        bronze.append(Commit(alerts=over))
+
+
+def _unreachable(
+    run: Run, feeds: Sequence[Measured], of_gold: list[GoldProblem], now: datetime
+) -> str | None:
+    owners = [measured.health.described.owner for measured in feeds]
+    owners += [node.owner for node in run.nodes if node.owner]
+    if feeds and not (setting(SMTP_HOST) or any(map(channels_of, owners))):
+        return (
+            f"No alerts are sent: set {SMTP_HOST}, {FALLBACK_WEBHOOK} or an owner's `webhook_env`."
+        )
+    troubled: list[tuple[str, Owner]] = [
+        (measured.health.name, measured.health.described.owner)
+        for measured in feeds
+        if problems.feed_alert(measured, {}, now)
+    ]
+    troubled += [
+        (node.title, owner)
+        for problem in of_gold
+        for node, owner in zip(problem.reached, problem.owners, strict=True)
+    ]
+    missed = {name: owner for name, owner in troubled if not channels_of(owner)}
+    if not missed:
+        return None
+    variables = dict.fromkeys(name for owner in missed.values() for name in ways_to_reach(owner))
+    return f"No alert can reach the owner of {some_of(list(missed))}: set {' or '.join(variables)}."

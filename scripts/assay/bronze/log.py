@@ -1,0 +1,99 @@
+"""Reads a bronze folder's log. This writes nothing, so it is safe while a build runs."""
+
+import bisect
+import hashlib
+import json
+from pathlib import Path
+
+from assay.bronze.entries import FORMAT_VERSION, Commit, Decision, Delivery, Head, StoredFile
+from assay.bronze.scans import Source
+from assay.errors import AssayError
+
+RESTORE = "Restore it from a backup of the bronze folder."
+
+
+class Log:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.deliveries: list[Delivery] = []
+        self.files: list[StoredFile] = []
+        self.decisions: dict[int, Decision] = {}
+        self.accepted: set[int] = set()
+        self.reread_in: dict[int, int] = {}
+        """For each delivery that was read again, the commit that last did so."""
+        self._stale: dict[str, frozenset[int]] = {}
+        self.told: dict[tuple[str, str], dict[str, int]] = {}
+        """For each address and subject, the problems that were sent and are not over."""
+        self._count_commits = 0
+        self._seal = b""
+        if self._head_file.exists():
+            count = max(self._read_head().commits, _highest_number(folder / "log"))
+            for number in range(1, count + 1):
+                self._read_entry(self._entry_file(number))
+
+    def is_withdrawn(self, delivery: Delivery) -> bool:
+        decision = self.decisions.get(delivery.sequence)
+        return decision is not None and decision.action == "withdraw"
+
+    def position(self, sequence: int) -> int:
+        return bisect.bisect_left(self.deliveries, sequence, key=lambda known: known.sequence)
+
+    def source(self, file: StoredFile) -> Source:
+        return Source(self.folder / file.path, self._stale.get(file.path, frozenset()))
+
+    @property
+    def _head_file(self) -> Path:
+        return self.folder / "format.json"
+
+    def _entry_file(self, number: int) -> Path:
+        return self.folder / "log" / f"{number:08d}.json"
+
+    def _read_head(self) -> Head:
+        try:
+            content = json.loads(self._head_file.read_bytes())
+            if content["format_version"] > FORMAT_VERSION:
+                raise AssayError(
+                    f"{self.folder} has format version {content['format_version']}, and this "
+                    f"release of Assay reads up to {FORMAT_VERSION}. Upgrade Assay."
+                )
+            return Head(**content)
+        except (ValueError, KeyError, TypeError):
+            raise AssayError(f"{self._head_file} is damaged. {RESTORE}") from None
+
+    def _read_entry(self, file: Path) -> None:
+        if not file.exists():
+            raise AssayError(f"{file} is missing. {RESTORE}")
+        entry = file.read_bytes()
+        body = entry.partition(b'"commit":')[2][:-2]
+        expected, seal = self._sealed(body)
+        if entry != expected:
+            raise AssayError(f"{file} is damaged, or does not follow the entry before. {RESTORE}")
+        self._apply(Commit.model_validate_json(body), seal)
+
+    def _sealed(self, commit: bytes) -> tuple[bytes, bytes]:
+        """The next entry and its checksum, which also covers every entry before it."""
+        seal = hashlib.sha256(self._seal + commit).hexdigest().encode()
+        return b'{"sha256":"%s","commit":%s}\n' % (seal, commit), seal
+
+    def _apply(self, commit: Commit, seal: bytes) -> None:
+        self._seal = seal
+        self.deliveries += commit.deliveries
+        for delivery in commit.rereads:
+            self.deliveries[self.position(delivery.sequence)] = delivery
+            self.reread_in[delivery.sequence] = self._count_commits + 1
+        replaced = frozenset(delivery.sequence for delivery in commit.rereads)
+        for file in self.files if replaced else []:
+            if file.feed == commit.rereads[0].feed and file.last_sequence >= min(replaced):
+                self._stale[file.path] = self.source(file).stale | replaced
+        self.files += commit.files
+        self.decisions |= {decision.sequence: decision for decision in commit.decisions}
+        self.accepted.update(commit.accepted)
+        for alert in commit.alerts:
+            known = self.told.get((alert.to, alert.about), {}) | alert.problems
+            self.told[alert.to, alert.about] = {key: n for key, n in known.items() if n}
+        self._count_commits += 1
+
+
+def _highest_number(folder: Path) -> int:
+    names = (path.stem for path in folder.glob("*"))
+    return max((int(name) for name in names if name.isdecimal()), default=0)

@@ -1,0 +1,63 @@
+"""How gold stands after a run: what failed, whom that reaches, and what is published."""
+
+from duckdb import DuckDBPyConnection
+
+from assay.health.measure import as_consumer
+from assay.health.state import Failure, MartHealth
+from assay.publishing.run import Node, Run
+from assay.sql import identifier
+from assay.wording import counted
+
+
+def failures(run: Run, earlier: list[Failure]) -> list[Failure]:
+    """A partial build clears only what it ran. dbt's messages may quote values, so none is kept."""
+    left = [
+        failure
+        for failure in earlier
+        if failure.id in run.by_id
+        and not run.has_passed(failure.id)
+        and failure.id not in run.failed
+    ]
+    return left + [_failure(run, id_) for id_ in run.failed]
+
+
+def reached_by(run: Run, id_: str) -> list[Node]:
+    """The marts that a failure is in or under, with their exposures. All of gold is withheld, so
+    a failure that is under no mart reaches them all."""
+    node = run.by_id.get(id_)
+    if node is None:
+        starts = [node for node in run.nodes if node.name in id_.split(".")[2:3]]
+    elif node.kind == "test":
+        starts = [run.by_id[parent] for parent in node.parents if parent in run.by_id]
+    else:
+        starts = [node]
+    if own := [start for start in starts if start.mart]:
+        return own + [node for node in run.consumers(own) if not node.mart]
+    return run.consumers(starts) or run.consumers(run.nodes)
+
+
+def published_marts(connection: DuckDBPyConnection, run: Run) -> list[MartHealth]:
+    marts = []
+    for node in sorted(run.nodes, key=lambda node: node.title):
+        if mart := node.mart:
+            table = f"{identifier(mart.schema_name)}.{identifier(mart.table)}"
+            [(count,)] = connection.execute(f"select count(*) from {table}").fetchall()
+            exposures = [reader for reader in run.readers(node.id) if reader.kind == "exposure"]
+            marts.append(
+                MartHealth(
+                    name=mart.table,
+                    count_rows=count,
+                    owner=str(node.owner or ""),
+                    sunset=mart.sunset,
+                    exposures=list(map(as_consumer, exposures)),
+                )
+            )
+    return marts
+
+
+def _failure(run: Run, id_: str) -> Failure:
+    kind, title = id_.split(".")[0].replace("_", " "), run.title(id_)
+    rows = run.failed_rows.get(id_) if kind == "test" else None
+    how = f"failed on {counted(rows, 'row')}" if rows else "failed"
+    selector = run.by_id[id_].name if id_ in run.by_id else title.split(".")[0]
+    return Failure(id=id_, text=f"The {kind} {title} {how}", selector=selector)

@@ -1,0 +1,190 @@
+"""Measures a feed at the end of a build, from its fates and the delivery log."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+import duckdb
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from assay.contracts.feed import Described
+from assay.health import reasons
+from assay.health.reasons import UNRESOLVED, Fault, fates_of
+from assay.health.state import Change, Consumer, FeedHealth, Point, VersionUse, Waiting
+from assay.publishing.run import Node, Run
+from assay.sql import literal
+from assay.wording import shortened
+
+FATES = ("current", "superseded", "duplicate", "deleted", "quarantined", "withdrawn")
+_MOST_REASONS = 10
+_MOST_WAITING = 20
+_MOST_POINTS = 60
+_RECENT = timedelta(days=7)
+
+Row = dict[str, Any]
+
+
+class Verdicts(NamedTuple):
+    """A feed's, before this build: of the deliveries up to one, the records that were left out."""
+
+    last_sequence: int
+    left_out: pa.Table
+
+
+class Measured(NamedTuple):
+    health: FeedHealth
+    faults: list[Fault]
+    rejected: dict[int, int]
+    """For each delivery, its unresolved records that have a fault of their own."""
+    waiting: list[Waiting]
+
+
+def earlier_verdicts(connection: DuckDBPyConnection, feed: str) -> Verdicts | None:
+    fates = fates_of(feed)
+    try:
+        [(last,)] = connection.execute(f"select max(_sequence) from {fates}").fetchall()
+    except duckdb.CatalogException:
+        return None
+    left_out = connection.sql(
+        f"select _sequence, _line, _fate = 'quarantined' as was_quarantined from {fates} "
+        "where _fate in ('quarantined', 'withdrawn')"
+    )
+    return Verdicts(last, left_out.to_arrow_table()) if last else None
+
+
+def as_consumer(node: Node) -> Consumer:
+    return Consumer(kind=node.kind, name=node.title, owner=str(node.owner or ""))
+
+
+@dataclass
+class Measurer:
+    connection: DuckDBPyConnection
+    run: Run
+    feeds: Mapping[str, Described]
+    now: datetime
+
+    def measure(self, feed: str, known_sequence: int, earlier: Verdicts | None) -> Measured:
+        """`known_sequence` is the last delivery that an earlier build reported on."""
+        log = self._rows(
+            f"select * from audit.deliveries where feed = {literal(feed)} order by sequence"
+        )
+        tallies = self._rows(f"""
+            select _sequence as sequence, _version as version, _fate as fate, count(*) as n,
+                count(*) filter ({UNRESOLVED}) as unresolved,
+                count(*) filter ({UNRESOLVED} and _violations[1].rule <> 'delivery_held') as own,
+                count(*) filter (_fate = 'current' and _warnings is not null) as warned
+            from {fates_of(feed)} where _fate is not null group by all
+        """)
+        contracts = {name: described.contract for name, described in self.feeds.items()}
+        faults = reasons.find_faults(self.connection, contracts[feed])
+        merged = reasons.merged(faults)
+        waiting = [_waiting(row) for row in log if row["needs_action"]]
+        accepted = [row for row in log if row["status"] == "accepted"]
+        fresh = [row["ingested_at"] for row in log if row["status"] in {"accepted", "repeat"}]
+        is_remarked = accepted and accepted[-1]["reason"] and not accepted[-1]["decision"]
+        starts = [node for node in self.run.nodes if node.name == f"stg_{feed}"]
+        health = FeedHealth(
+            described=self.feeds[feed],
+            last_sequence=log[-1]["sequence"] if log else 0,
+            last_delivery_at=max(fresh, default=None),
+            fates=dict.fromkeys(FATES, 0) | _sums(tallies, "fate", "n"),
+            count_unresolved=sum(row["unresolved"] for row in tallies),
+            count_warned=sum(row["warned"] for row in tallies),
+            change=self._change(
+                feed, [r for r in tallies if r["sequence"] > known_sequence], earlier
+            ),
+            reasons=[
+                reasons.with_causes(self.connection, contracts, feed, reason)
+                for reason in merged[:_MOST_REASONS]
+            ],
+            count_reasons=len(merged),
+            waiting=waiting[-_MOST_WAITING:],
+            count_waiting=len(waiting),
+            remark="{delivery} {reason}".format(**accepted[-1]) if is_remarked else None,
+            series=_series(log, tallies),
+            versions=self._versions(feed, log, tallies),
+            consumers=list(map(as_consumer, self.run.consumers(starts))),
+        )
+        return Measured(health, faults, _sums(tallies, "sequence", "own"), waiting)
+
+    def _rows(self, sql: str) -> list[Row]:
+        return list(self.connection.sql(sql).to_arrow_table().to_pylist())
+
+    def _change(self, feed: str, new: list[Row], earlier: Verdicts | None) -> Change:
+        moved = [0, 0]
+        if earlier:
+            self.connection.register("assay_left_out", earlier.left_out)
+            [moved] = map(
+                list,
+                self.connection.execute(f"""
+                with rejected as (
+                    select _sequence, _line, _fate from {fates_of(feed)}
+                    where _fate in ('quarantined', 'withdrawn')
+                        and _sequence <= {earlier.last_sequence}
+                )
+                select count(*) filter (_fate = 'quarantined' and was_quarantined is null),
+                    count(*) filter (_fate is null and was_quarantined)
+                from rejected full join assay_left_out using (_sequence, _line)
+            """).fetchall(),
+            )
+            self.connection.unregister("assay_left_out")
+        fates = _sums(new, "fate", "n")
+        return Change(
+            landed=sum(fates.values()) - fates.get("withdrawn", 0),
+            quarantined=fates.get("quarantined", 0),
+            newly_rejected=moved[0],
+            recovered=moved[1],
+        )
+
+    def _versions(self, feed: str, log: list[Row], tallies: list[Row]) -> list[VersionUse]:
+        arrived = {row["sequence"]: row["ingested_at"] for row in log}
+        kept = [row for row in tallies if row["fate"] != "withdrawn"]
+        newest = max((row["sequence"] for row in kept), default=0)
+        uses = []
+        for version in self.feeds[feed].contract["versions"]:
+            own = [row for row in kept if row["version"] == version["version"]]
+            last = max((row["sequence"] for row in own), default=None)
+            use = VersionUse(
+                version=version["version"],
+                sunset=version["sunset"],
+                count_records=sum(row["n"] for row in own),
+                last_at=arrived.get(last),
+                is_in_use=bool(last) and (last == newest or self.now - arrived[last] < _RECENT),
+            )
+            uses.append(use)
+        return uses
+
+
+def _sums(rows: list[Row], by: str, of: str) -> dict[Any, int]:
+    sums: dict[Any, int] = {}
+    for row in rows:
+        sums[row[by]] = sums.get(row[by], 0) + row[of]
+    return sums
+
+
+def _waiting(row: Row) -> Waiting:
+    reason = shortened(row["reason"], 400)
+    return Waiting(**{key: row[key] for key in ("sequence", "delivery", "status")}, reason=reason)
+
+
+def _series(log: list[Row], tallies: list[Row]) -> list[Point]:
+    """A snapshot's unchanged bad rows are not stored again, but count among its invalid ones."""
+    rejected = _sums([row for row in tallies if row["fate"] == "quarantined"], "sequence", "n")
+    landed = [row for row in log if row["status"] in {"accepted", "held"}]
+    size = -(-len(landed) // _MOST_POINTS) or 1
+    groups = [landed[max(end - size, 0) : end] for end in range(len(landed), 0, -size)]
+    return [
+        Point(
+            first=rows[0]["delivery"],
+            last=rows[-1]["delivery"],
+            arrived_at=rows[-1]["ingested_at"],
+            count_deliveries=len(rows),
+            count_records=sum(row["rows_delivered"] for row in rows),
+            count_rejected=sum(
+                max(r["rows_invalid"], rejected.get(r["sequence"], 0)) for r in rows
+            ),
+        )
+        for rows in reversed(groups)
+    ]

@@ -1,0 +1,153 @@
+"""Why a feed's records are in quarantine, down to the parent's fault behind an orphan."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from assay.contracts.privacy import shown_columns, shown_value
+from assay.health.state import Cause, Reason, Sample
+from assay.sql import identifier, literal
+from assay.wording import shortened
+
+Contract = dict[str, Any]
+
+UNRESOLVED = "_fate = 'quarantined' and not coalesce(_is_resolved, false)"
+_COUNT_SAMPLES = 3
+_MOST_UNKNOWN_FIELDS = 20
+_MOST_CAUSES = 3
+
+
+class Fault(NamedTuple):
+    """A reason, within one delivery."""
+
+    sequence: int
+    reason: Reason
+
+
+def fates_of(feed: str) -> str:
+    return f"staging.{identifier('_fates_' + feed)}"
+
+
+def find_faults(connection: DuckDBPyConnection, contract: Contract) -> list[Fault]:
+    """Newest delivery first. A hold is a matter of its delivery, and is not among them."""
+    rows = connection.execute(f"""
+        with faults as not materialized ({_faults(contract["feed"])}),
+        named as (
+            select field from faults where rule = 'unknown_field'
+            group by field order by count(*) desc, field limit {_MOST_UNKNOWN_FIELDS}
+        )
+        select
+            _sequence, any_value(_delivery), is_warning, rule,
+            case when rule <> 'unknown_field' or field in (from named) then field end as known,
+            arg_min(message, _line), count(distinct _line),
+            min_by((_line, left(value, 100)), _line, {_COUNT_SAMPLES})
+        from faults
+        where rule <> 'delivery_held'
+        group by _sequence, is_warning, rule, known
+        order by _sequence desc, rule, known
+    """).fetchall()
+    shown, faults = shown_columns([contract]), []
+    for sequence, delivery, is_warning, rule, field, message, count, places in rows:
+        samples = [
+            Sample(delivery=delivery, line=line, value=shown_value(shown, rule, field, value))
+            for line, value in dict(places).items()
+        ]
+        reason = Reason(
+            rule=rule,
+            field=field and shortened(field, 80),
+            is_warning=is_warning,
+            message=(
+                "yet other fields are not in the contract"
+                if rule == "unknown_field" and field is None
+                else shortened(message, 400)
+            ),
+            count=count,
+            samples=samples,
+        )
+        faults.append(Fault(sequence, reason))
+    return faults
+
+
+def merged(faults: Iterable[Fault]) -> list[Reason]:
+    """Over deliveries, commonest first."""
+    found: dict[object, Reason] = {}
+    for _, reason in faults:
+        key = reason.is_warning, reason.rule, reason.field
+        if (first := found.setdefault(key, reason)) is not reason:
+            samples = (first.samples + reason.samples)[:_COUNT_SAMPLES]
+            found[key] = first.model_copy(
+                update={"count": first.count + reason.count, "samples": samples}
+            )
+    return sorted(found.values(), key=lambda r: (r.is_warning, -r.count, r.field or "", r.rule))
+
+
+def with_causes(
+    connection: DuckDBPyConnection, contracts: Mapping[str, Contract], feed: str, reason: Reason
+) -> Reason:
+    if reason.rule != "references" or reason.field is None:
+        return reason
+    orphans = f"""
+        select value, count(*) as n from ({_faults(feed)})
+        where rule = 'references' and field = {literal(reason.field)} group by value
+    """
+    causes = sorted(_causes(connection, contracts, feed, reason.field, orphans), key=_size)
+    return reason.model_copy(update={"causes": causes[:_MOST_CAUSES]})
+
+
+def _size(cause: Cause) -> tuple[int, str]:
+    return -cause.count, cause.text
+
+
+def _faults(feed: str) -> str:
+    return " union all ".join(
+        f"""
+        select _sequence, _delivery, _line, {is_warning} as is_warning,
+            unnest({column}, recursive := true)
+        from {fates_of(feed)} where {condition}
+        """
+        for is_warning, column, condition in [
+            (False, "_violations", UNRESOLVED),
+            (True, "_warnings", "_fate = 'current' and _warnings is not null"),
+        ]
+    )
+
+
+def _causes(
+    connection: DuckDBPyConnection,
+    contracts: Mapping[str, Contract],
+    feed: str,
+    column: str,
+    orphans: str,
+) -> Iterator[Cause]:
+    """`orphans` gives each missing `value`, and the count `n` of records that wait for it."""
+    targets = {
+        c["name"]: c["rules"].get("references") for c in contracts[feed]["versions"][0]["columns"]
+    }
+    parent, _, member = str(targets.get(column)).partition(".")
+    if parent not in contracts:
+        [(count,)] = connection.execute(f"select sum(n) from ({orphans})").fetchall()
+        yield Cause(count=count, text=f"the seed {parent} has no such {member}")
+        return
+    blamed = f"""
+        select any_value(n) as n, arg_max(_violations[1], (_sequence, _line)) as fault
+        from ({orphans}) as orphans
+        left join (select * from {fates_of(parent)} where _fate = 'quarantined') as parents
+            on cast(parents.{identifier(member)} as varchar) = orphans.value
+        group by orphans.value
+    """
+    for rule, field, message, count in connection.execute(
+        f"select fault.rule, fault.field, min(fault.message), sum(n) from ({blamed}) group by all"
+    ).fetchall():
+        if rule == "references" and parent != feed:
+            further = f"""
+                select fault.value, sum(n) as n from ({blamed})
+                where fault.rule = 'references' and fault.field = {literal(field)} group by all
+            """
+            for cause in _causes(connection, contracts, parent, field, further):
+                yield Cause(count=cause.count, text=f"through {parent}, {cause.text}")
+        elif rule:
+            fault = shortened(f"{field} {message}" if field else message, 200)
+            yield Cause(count=count, text=f"the parent in {parent} is quarantined: {fault}")
+        else:
+            yield Cause(count=count, text=f"{parent} has delivered no such {member}")

@@ -1,0 +1,174 @@
+"""What a build leaves for `assay status` and `assay report`, which cannot open a database that the
+next build may be writing. It holds no value that the `pii` rule keeps out of output."""
+
+from datetime import date, datetime, timedelta
+
+from pydantic import ValidationError
+
+from assay import disk
+from assay.contracts.feed import Described, Frozen
+from assay.project import Project
+
+
+class Sample(Frozen):
+    delivery: str
+    line: int
+    value: str | None
+
+    def __str__(self) -> str:
+        return f"{self.delivery}:{self.line}" + ("" if self.value is None else f' "{self.value}"')
+
+
+class Cause(Frozen):
+    """Why some orphans have no parent."""
+
+    count: int
+    text: str
+
+
+class Reason(Frozen):
+    """A rule that records break, and have not mended."""
+
+    rule: str
+    field: str | None
+    is_warning: bool
+    message: str
+    count: int
+    samples: list[Sample]
+    causes: list[Cause] = []
+
+    def __str__(self) -> str:
+        return f"{self.field} {self.message}" if self.field else self.message
+
+
+class Waiting(Frozen):
+    """A delivery that is held or refused."""
+
+    sequence: int
+    delivery: str
+    status: str
+    reason: str
+
+
+class Point(Frozen):
+    """One delivery, or several in a row."""
+
+    first: str
+    last: str
+    arrived_at: datetime
+    count_deliveries: int
+    count_records: int
+    count_rejected: int
+
+
+class VersionUse(Frozen):
+    version: str
+    sunset: date | None
+    count_records: int
+    last_at: datetime | None
+    is_in_use: bool
+    """Whether the last delivery, or one of the last week, had it."""
+
+
+class Consumer(Frozen):
+    kind: str
+    name: str
+    owner: str
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.owner})" if self.owner else self.name
+
+
+class Change(Frozen):
+    """What one build did."""
+
+    landed: int
+    quarantined: int
+    """Of those that landed."""
+    newly_rejected: int
+    recovered: int
+
+
+class FeedHealth(Frozen):
+    described: Described
+    last_sequence: int
+    last_delivery_at: datetime | None
+    fates: dict[str, int]
+    count_unresolved: int
+    count_warned: int
+    change: Change
+    reasons: list[Reason]
+    """The commonest."""
+    count_reasons: int
+    waiting: list[Waiting]
+    """The newest."""
+    count_waiting: int
+    remark: str | None
+    """On the newest accepted delivery."""
+    series: list[Point]
+    versions: list[VersionUse]
+    consumers: list[Consumer]
+
+    @property
+    def name(self) -> str:
+        return self.described.name
+
+    @property
+    def unresolved_percent(self) -> float:
+        return (
+            100 * self.count_unresolved / (sum(self.fates.values()) - self.fates["withdrawn"] or 1)
+        )
+
+    def is_late(self, now: datetime) -> bool:
+        minutes, last = self.described.late_after_minutes, self.last_delivery_at
+        return minutes is not None and (last is None or now - last > timedelta(minutes=minutes))
+
+
+class Failure(Frozen):
+    """A model or a test that failed, and has not passed since."""
+
+    id: str
+    text: str
+    selector: str
+
+
+class MartHealth(Frozen):
+    name: str
+    count_rows: int
+    owner: str
+    sunset: date | None
+    exposures: list[Consumer]
+
+
+class Unsent(Frozen):
+    about: str
+    to: str
+    cause: str
+
+
+class Health(Frozen):
+    started_at: datetime | None = None
+    """Set while a build has not ended."""
+    built_at: datetime | None = None
+    error: str | None = None
+    """What stopped the last build outside its models and tests."""
+    failures: list[Failure] = []
+    withheld: str | None = None
+    """Why the last build did not publish."""
+    published_at: datetime | None = None
+    marts: list[MartHealth] = []
+    feeds: list[FeedHealth] = []
+    unsent: list[Unsent] = []
+    alert_note: str | None = None
+
+
+def load_health(project: Project) -> Health:
+    """One that another release wrote may not be readable. The next build writes it again."""
+    try:
+        return Health.model_validate_json((project.scratch / "health.json").read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return Health()
+
+
+def save_health(project: Project, health: Health) -> None:
+    disk.write_atomically(project.scratch / "health.json", health.model_dump_json().encode())

@@ -1,0 +1,65 @@
+"""The lines about a feed that end a build."""
+
+import shlex
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from assay.health.state import FeedHealth, Waiting
+from assay.wording import counted, duration
+
+_MOST_DELIVERIES = 5
+
+
+def feed_lines(feed: FeedHealth, now: datetime) -> Iterator[str]:
+    yield f"{feed.name}: {change_text(feed)}; {_standing(feed)}."
+    if count := feed.change.newly_rejected:
+        yield f"{feed.name}: {newly_rejected_text(count)}."
+    if feed.remark:
+        yield f"{feed.name}: {feed.remark}."
+    for waiting in feed.waiting[-_MOST_DELIVERIES:]:
+        said = f"{waiting.delivery} is {waiting.status}: {waiting.reason}"
+        yield f"{feed.name}: {said}. {waiting_step(feed.name, waiting)}"
+    if feed.count_waiting > _MOST_DELIVERIES:
+        more = counted(feed.count_waiting - _MOST_DELIVERIES, "earlier file")
+        yield f"{feed.name}: audit.deliveries lists {more} held or refused."
+    if feed.is_late(now):
+        yield f"{feed.name} is late: {lateness(feed, now)}."
+
+
+def change_text(feed: FeedHealth) -> str:
+    change = feed.change
+    passed = change.landed - change.quarantined
+    text = f"{change.landed:,} landed, {passed:,} passed, {change.quarantined:,} quarantined"
+    text = text if change.landed else "nothing new"
+    return text + (f", {change.recovered:,} left quarantine" if change.recovered else "")
+
+
+def newly_rejected_text(count: int) -> str:
+    return f"{counted(count, 'once-accepted record')} {'is' if count == 1 else 'are'} now rejected"
+
+
+def lateness(feed: FeedHealth, now: datetime) -> str:
+    limit = duration(timedelta(minutes=feed.described.late_after_minutes or 0))
+    if feed.last_delivery_at is None:
+        return f"no delivery has been accepted yet, and one is due every {limit}"
+    age = duration(now - feed.last_delivery_at)
+    return f"its last delivery was {age} ago, and one is due every {limit}"
+
+
+def waiting_step(feed: str, waiting: Waiting) -> str:
+    is_held = waiting.status == "held"
+    verb, command = ("let it through", "release") if is_held else ("dismiss it", "withdraw")
+    return f"To {verb}: assay {command} {feed} {shlex.quote(waiting.delivery)} --reason ..."
+
+
+def _standing(feed: FeedHealth) -> str:
+    text = f"{feed.fates['current']:,} in silver"
+    if feed.count_warned:
+        text += f" ({feed.count_warned:,} with warnings)"
+    text += f", {feed.fates['quarantined']:,} in quarantine"
+    if feed.fates["quarantined"]:
+        text += f" ({feed.count_unresolved:,} unresolved, {round(feed.unresolved_percent, 2):g}%)"
+    limit = feed.described.contract.get("max_quarantined_percent")
+    if limit is not None and feed.unresolved_percent > limit:
+        text += f", above its max_quarantined_percent of {limit:g}"
+    return text

@@ -1,0 +1,3 @@
+{{ config(severity='warn') }}
+
+{{ assay.late_feeds() }}
