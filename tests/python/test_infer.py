@@ -39,6 +39,8 @@ CELLS = {
     "mangled_id": (["1.23E+11", "1400", "1500"], "varchar", "1.23E+11"),
     "price": (["10", "20", "30"], "numeric(18, 2)", Decimal(10)),
     "total": (["19.990000000000002", "1", "2"], "numeric(38, 15)", Decimal("19.990000000000002")),
+    "cost_center": (["4711", "1", "2"], "bigint", 4711),
+    "fee": (["000012.50", "000001.00", ""], "numeric(18, 2)", Decimal("12.50")),
     "amount_cents": (["1999", "1", "2"], "bigint", 1999),
     "paid": (["-$1,200.50", "$3", "$4.10"], "numeric(18, 2)", Decimal("-1200.50")),
     "mixed_money": (["$1", "€2", "$3"], "varchar", "$1"),
@@ -103,7 +105,8 @@ def test_a_european_export_gets_its_format(box):
         "date": "%d.%m.%Y",
     }
     assert contract["rules"]["betrag"]["from"] == "Betrag (€)"
-    assert box.silver("f")[0] == (1, 1000, Decimal("1234.50"), date(2025, 12, 25), date(2025, 1, 3))
+    assert box.silver("f")[0] == (1, "1.000", Decimal("1234.50"), date(2025, 12, 25), "03.01.2025")
+    assert "grosse: To make this a number" in contract["said"]
     assert "Left out 1 malformed line" in contract["said"]
 
 
@@ -205,6 +208,52 @@ def test_a_file_with_no_header_loses_no_row(box):
     box.deliver("f", "a.csv", "1,a,1\n2,b,2\n")
     assert infer(box)["format"] == {"header": False}
     assert box.silver("f") == [(1, "a", 1), (2, "b", 2)]
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("country,2024\nA,10\n", ["country", "column_2024"]),
+        ("Country,Lat,1/22/20\nA,1.5,0\n", ["country", "lat", "column_1_22_20"]),
+        (
+            "Konto;DE1;Giro\n\nTag;Text;Betrag;Saldo\n1;a;2;3\n2;b;3;4\n",
+            ["tag", "text", "betrag", "saldo"],
+        ),
+        ("id,Sales,Sales %\n1,$4,6\n2,$5,6\n", ["id", "sales", "sales_percent"]),
+    ],
+)
+def test_the_header_is_found_with_no_names_to_go_by(box, content, names):
+    box.deliver("f", "a.csv", content)
+    assert list(infer(box)["types"]) == names
+    assert box.ledger("f").keys() == {"landed", "current"}
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "said"),
+    [
+        (["amount\n5,77\n12,50\n"], [], "0.csv:2 looks like a record"),
+        (["id,n\n1,a\n", "2,b\n3,c\n"], [], "1.csv:1 looks like a record"),
+        (["id,n\n"], [], "no well-formed record"),
+        (["id,n\n1,a\n"], ["--delimiter", "§"], "one ASCII character"),
+    ],
+)
+def test_it_asks_sooner_than_guess(box, files, flags, said):
+    for number, content in enumerate(files):
+        box.deliver("f", f"{number}.csv", content)
+    result = box.assay("infer", "landing/f", "--feed", "f", *flags)
+    assert (result.code, said in result.output) == (2, True), result.output
+
+
+def test_parquet_keeps_its_own_types(box):
+    rate = pa.array([Decimal("0.123456")], pa.decimal128(18, 6))
+    table = pa.table({"rate": rate, "ratio": [1.0], "price": [1.5], "n": pa.nulls(1, pa.int64())})
+    box.deliver("f", "a.parquet", table)
+    assert list(infer(box)["types"].values()) == [
+        "numeric(18, 6)",
+        "double",
+        "numeric(18, 2)",
+        "bigint",
+    ]
 
 
 def test_one_bad_value_is_pointed_out(box):

@@ -33,6 +33,7 @@ SAVED = {
     "zipped.CSV.GZ": gzip.compress(CLEAN.encode()),
     "title.csv": "Orders for March,\n\n" + CLEAN,
     "full_title.csv": "Exported:,2025-01-01\n" + CLEAN,
+    "title_with_a_field.csv": "Name:,\nAcme\n" + CLEAN,
     "blank_rows.csv": '\norder_id,name\n\n1,Zoë\n,\n  \n2,"a, ""b"""\n\n',
     "trailing.csv": 'order_id,name,,\n1,Zoë,,\n2,"a, ""b"""\n',
     "reordered.csv": 'NAME,Order ID\nZoë,1\n"a, ""b""",2.0\n',
@@ -76,6 +77,10 @@ FAULTY = {
     "tall_cells.csv": ('id,n\r\n1,"a\r\nb\nc"\r\n\r\n2,d\r\n', [2, 6], {}),
     "tall_and_long.csv": ('id,n\n1,"a\n2,b",x\n3,c\n', [4], {2: '1,"a\n2,b",x'}),
     "two_headers.csv": ("id,n\n1,a\nid,n\n2,b\n", [2, 4], {3: "id,n"}),
+    "quoted_header.csv": ('id,n\n1,a\n\ufeff"id","n"\n"id",n\n', [2], {3: "id,n", 4: "id,n"}),
+    "one_column_twice.csv": ("n\na\nn\n", [2], {3: "n"}),
+    "sorted.csv": ("1,a\n2,b\nid,n\n3,c\n", [4], {1: "1,a", 2: "2,b"}),
+    "wrapper.json": ('{"n": "a", "j": [\n{"id":7},\n{"id":8}\n]}', [1], {}),
     "wider_header.csv": ("id\n1\nid,n\n3,a\n", [2], {3: "id,n", 4: "3,a"}),
     "bad_byte.csv": (b"id,n\n1,\xc3\xa9\n2,\xff\n3,c\n", [2, 4], {3: "2,\\xff"}),
     "empty.csv": ("", [], {}),
@@ -143,6 +148,7 @@ REFUSED = {
     ),
     "binary.csv": (bytes([1, 0, 0, 2] * 99), "binary"),
     "no_header.csv": ("1,a\n2,b\n", "names none of the contract's fields"),
+    "name_as_value.csv": ("Nr,Wer\n1,a\n,name\n", "names none of the contract's fields"),
     "wide.csv": (",".join(f"c{n}" for n in range(2001)), "limit is 2,000"),
     "long.csv": ("order_id,name\n1," + "a" * 17 * 2**20 + "\n2,b\n", "16 MiB"),
     "cut.json": (
@@ -181,6 +187,18 @@ def test_an_unreadable_file_is_refused_with_its_cause_and_kept_and_others_load(b
     kept = {file.read_bytes() for file in box.project.bronze.rglob("*.original")}
     assert kept == set(before)
     assert len(box.build().statuses("f")) == len(REFUSED) + 1
+
+
+def test_windows_text_that_is_utf8_by_chance_is_not_read_as_utf8(box):
+    names = {"1.csv": ["CAF\u00c9\u2019S"], "2.csv": ["Größe", "„Spaß“"]}
+    box.contract("f", ID_AND_NAME)
+    for file, own in names.items():
+        box.deliver(
+            "f", file, ("order_id,name" + "".join(f"\n1,{n}" for n in own)).encode("cp1252")
+        )
+    box.deliver("f", "3.csv", "order_id,name\n1,K\u0254k\u0254\n")
+    found = box.build().rows("select name from silver.f order by _delivery, _line")
+    assert [name for (name,) in found] == [*names["1.csv"], *names["2.csv"], "K\u0254k\u0254"]
 
 
 def test_naming_the_encoding_reads_a_refused_file_even_when_it_has_left_landing(box):

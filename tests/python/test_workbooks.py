@@ -19,6 +19,8 @@ CELLS = [
     ("bigint", 17850.0, "17850"),
     ("bigint", 1.23456789012346e17, "type"),
     ("varchar", (123, "00000"), "00123"),
+    ("varchar", (2134, "00000;@"), "02134"),
+    ("varchar", (123456789, r"000\-000\-0000"), "0123456789"),
     ("varchar", 12.5, "12.5"),
     ("varchar", " a_x000D_\nb ", "a\r\nb"),
     ("boolean", True, "true"),
@@ -86,6 +88,14 @@ def test_a_file_of_no_bytes_has_no_records(box):
         box.contract(feed, [column("id", "integer")])
         box.deliver(feed, f"a.{feed}", b"")
     assert box.build().rows("select distinct status from audit.deliveries") == [("accepted",)]
+
+
+def test_a_sheet_that_is_passed_over_is_pointed_out(box):
+    box.contract("f", [column("id", "integer"), column("n", "integer")])
+    box.deliver("f", "a.xlsx", workbook(Jan=[["id", "n"], [1, 1]], Feb=[["id", "m"], [2, 2]]))
+    assert 'Read only the sheet "Jan" of a.xlsx' in box.build().said[0]
+    result = box.assay("infer", "landing/f", "--feed", "g")
+    assert (result.code, '"Jan" and "Feb" could each be' in result.output) == (2, True)
 
 
 def test_the_1904_calendar(box):

@@ -32,11 +32,13 @@ end
 
 {#-
   The mark that most cells show. It decides the rest if the other is a stray, and if it is shown by
-  two different values or by as many cells as it would decide. `seen` is as in settle_spellings.
+  two different values or by as many cells as it would decide. One comma does not unsettle
+  five dots. `seen` is as in settle_spellings.
 -#}
 {% macro number_spelling(seen) -%}
 {%- set points, commas = seen.count.point, seen.count.comma -%}
 case
+  when {{ commas }} = 1 and {{ points }} = 0 and {{ seen.count['lone point'] }} >= 5 then 'plain'
   when {{ commas }} > {{ points }} then case
     when {{ assay.is_stray(points, commas) }} and ({{ seen.varies.comma }} or {{ commas }} >= {{ seen.count['lone point'] }} + {{ seen.count['lone comma'] }}) then 'comma'
     else 'comma?' end

@@ -18,20 +18,20 @@ def fold(name: str) -> str:
 def candidates(header: Sequence[str], fields: Mapping[str, Field]) -> dict[str, list[int]]:
     """For each field, the positions of the cells that could be it.
 
-    A cell that is spelled exactly like one column's field is no candidate for another's.
+    A cell that is spelled exactly like one column's field is no candidate for another's. Nor is
+    one spelled like an expression's field, where the column has an exact cell of its own.
     """
     by_fold: dict[str, list[int]] = {}
     for position, cell in enumerate(header):
         by_fold.setdefault(fold(cell), []).append(position)
-    exact_names = {field.name for field in fields.values() if field.is_column}
+    exact = {field.name: field for field in fields.values()}
+
+    def may_be(cell: str, field: Field) -> bool:
+        rival = exact.get(cell, field)
+        return rival is field or not (field.is_column and (rival.is_column or field.name in header))
+
     return {
-        slot: [
-            position
-            for position in by_fold.get(fold(field.name), [])
-            if header[position] == field.name
-            or header[position] not in exact_names
-            or not field.is_column
-        ]
+        slot: [at for at in by_fold.get(fold(field.name), []) if may_be(header[at], field)]
         for slot, field in fields.items()
     }
 

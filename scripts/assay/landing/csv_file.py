@@ -1,6 +1,7 @@
 """Reads delimited text. Arrow parses every clean line; only the others are read in Python."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.csv as arrow_csv
 from assay.contracts.feed import Feed
 from assay.landing import text
 from assay.landing.csv_layout import Layout, read_layout
-from assay.landing.header import names_no_field
+from assay.landing.header import ABOVE_HEADER, REPEATS_HEADER, names_no_field
 from assay.landing.reading import MOST_RECORD_BYTES, Reading, Row, batch, rows_batch
 from assay.landing.text import Lines, count_line_ends, end_of_last_line
 from assay.wording import counted
@@ -20,7 +21,7 @@ _MARK = b"\xef\xbb\xbf"
 
 def read_csv(lines: Lines, feed: Feed, usual_delimiter: str) -> Reading:
     layout = read_layout(lines, feed, usual_delimiter)
-    is_stranger = feed.fields and not layout.count_known
+    is_stranger = feed.fields and not (layout.header and layout.header.count_known)
     if (
         layout.header_line
         and is_stranger
@@ -37,6 +38,9 @@ def read_csv(lines: Lines, feed: Feed, usual_delimiter: str) -> Reading:
 
 
 def _batches(lines: Lines, layout: Layout) -> Iterator[pa.Table]:
+    if (header := layout.header) and (strays := header.strays):
+        offset = (layout.header_line or 0) - header.row.line
+        yield rows_batch(strays, [ABOVE_HEADER] * len(strays), len(layout.names), offset)
     while block := lines.peek(text.BLOCK_BYTES):
         clean = _clean_part(block, layout)
         table = _parse_clean(clean, lines.number, layout) if clean else None
@@ -45,14 +49,26 @@ def _batches(lines: Lines, layout: Layout) -> Iterator[pa.Table]:
         else:
             size = len(clean)
         lines.advance(size)
-        yield table
+        yield _without_repeats(table, layout.header.row) if layout.header else table
+
+
+def _without_repeats(table: pa.Table, header: Row) -> pa.Table:
+    """Files that were joined have the header again, perhaps quoted otherwise or after a mark."""
+    repeats = pa.scalar(True)
+    for at, name in enumerate(header.cells):
+        spellings = pa.array([name, f"\ufeff{name}", f'\ufeff"{name}"'])
+        repeats = pc.and_(repeats, pc.is_in(table[f"c{at + 1}"], spellings))
+        if not pc.any(repeats).as_py():
+            return table
+    lines = table["_line"].filter(repeats).to_pylist()
+    rows = [replace(header, line=line) for line in lines]
+    faulty = rows_batch(rows, [REPEATS_HEADER] * len(rows), len(header.cells))
+    return pa.concat_tables([table.filter(pc.invert(repeats)), faulty]).sort_by("_line")
 
 
 def _clean_part(block: bytes, layout: Layout) -> bytes:
     """The block, or all but its last record if that runs on, when its quoting leaves no doubt."""
     if not layout.names or block.startswith(_MARK):
-        return b""
-    if len(layout.names) > 1 and layout.header_text and layout.header_text in block:
         return b""
     if b'"' not in block or _is_clean(block, layout):
         return block
@@ -139,8 +155,6 @@ def _are_plain_records(texts: pa.Array, block: bytes, layout: Layout) -> np.ndar
         tests.append(pc.match_substring_regex(texts, dialect.plain_line))
         bare = pc.replace_substring_regex(texts, '"[^"]*"', "")
     tests.append(pc.equal(pc.count_substring(bare, dialect.delimiter), len(layout.names) - 1))
-    if len(layout.names) > 1 and layout.header_text:
-        tests.append(pc.invert(pc.starts_with(texts, layout.header_text)))
     if not text.is_utf8(block):
         tests.append(text.are_utf8(texts))
     return np.logical_and.reduce([test.to_numpy(zero_copy_only=False) for test in tests])  # type: ignore[no-any-return]
@@ -152,6 +166,4 @@ def _fault(row: Row, layout: Layout) -> str | None:
     if not layout.least_cells <= len(row.cells) <= len(layout.names):
         other = "the header has" if layout.header_line else "the other rows have"
         return f"the row has {counted(len(row.cells), 'cell')}, and {other} {len(layout.names)}"
-    if len(layout.names) > 1 and row.text.removeprefix(_MARK) == layout.header_text:
-        return "the row repeats the header"
     return None

@@ -7,9 +7,9 @@ from itertools import islice
 
 from assay.contracts.feed import Feed
 from assay.landing.csv_records import Dialect, dialect
-from assay.landing.header import find_header, header_names, position_names
+from assay.landing.header import Header, find_header, header_names, position_names
 from assay.landing.reading import Refused
-from assay.landing.text import NOT_TEXT, Lines
+from assay.landing.text import Lines
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_BYTES = 2**18
@@ -22,9 +22,8 @@ class Layout:
     names: list[str]
     least_cells: int
     """A row may leave out the unnamed columns at the end of the header."""
-    header_text: bytes | None = None
+    header: Header | None = None
     header_line: int | None = None
-    count_known: int = 0
     is_guess: bool = False
 
 
@@ -51,13 +50,12 @@ def read_layout(lines: Lines, feed: Feed, usual_delimiter: str) -> Layout:
     header, chosen = max(found, key=lambda pair: pair[0].rank)
     record, line = header.row, lines.number + header.row.line
     if record.fault:
-        fix = "; name the encoding in `format.encoding`" if record.fault == NOT_TEXT else ""
-        raise Refused(f"the header on line {line} cannot be read: {record.fault}{fix}")
+        raise Refused(f"the header on line {line} cannot be read: {record.fault}")
     names = header_names(header, feed, line)
     lines.advance(record.end)
     least_cells = max((at + 1 for at, cell in enumerate(record.cells) if cell.strip()), default=1)
-    is_guess = header.has_title or header.count_known < min(2, len(feed.fields))
-    return Layout(chosen, names, least_cells, record.text, line, header.count_known, is_guess)
+    is_guess = bool(header.above) or header.count_known < min(2, len(feed.fields))
+    return Layout(chosen, names, least_cells, header, line, is_guess)
 
 
 def _by_agreement(sample: bytes, dialects: list[Dialect]) -> tuple[Dialect, int]:

@@ -20,6 +20,11 @@ _SAMPLE_BYTES = 2**16
 _PROOF_OF_UTF8 = 8
 # Bad bytes that point to damage and not to Windows-1252, where they are unused or very rare.
 _DAMAGE = b"\x81\x8d\x8f\x90\x9d\xfe\xff".decode("ascii", "surrogateescape")
+# Windows-1252 that is valid UTF-8 by chance: a capital or a sharp s before a closing quote or dash.
+_BY_CHANCE = re.compile(
+    rb"(?:[\xc6-\xde](?<=[A-Z]{2}.)|\xdf(?<=[a-z].))[\x85\x91-\x94\x96\x97\xa0\xab\xae\xbb]"
+    rb"(?![\x80-\xff])"
+)
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 # In Windows-1252: an unused byte, a run of accents, or a sign where a letter should be.
 _SIGN = rb"[\x82\x83\x86-\x89\x8b\x98\x9b\xa1-\xa9\xac\xaf\xb1\xb3\xb6\xb8\xb9\xbc-\xbf\xd7\xf7]"
@@ -76,8 +81,10 @@ def _count_utf8(chunks: Iterable[bytes]) -> tuple[int, int, bytes]:
             continue
         text = decoder.decode(chunk)
         count_valid = len(text.encode("utf-8", "ignore").decode())
-        good += count_valid - len(text.encode("ascii", "ignore"))
-        bad += len(text) - count_valid - sum(map(text.count, _DAMAGE))
+        count_good = count_valid - len(text.encode("ascii", "ignore"))
+        by_chance = len(_BY_CHANCE.findall(chunk)) if count_good else 0
+        good += count_good - by_chance
+        bad += by_chance + len(text) - count_valid - sum(map(text.count, _DAMAGE))
         if count_valid < len(text) and len(odd) < _SAMPLE_BYTES:
             odd += b"\n".join(line for line in chunk.splitlines() if not line.isascii()) + b"\n"
         if good > 1000 and not odd:

@@ -2,70 +2,115 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from assay.bronze import headers
 from assay.contracts.feed import Feed
 from assay.landing.reading import MOST_FIELDS, Refused, Row
+from assay.landing.text import count_line_ends
 
 MOST_TITLE_ROWS = 30
-_MOST_FULL_TITLES = 5
+ABOVE_HEADER = "the row is above the header, and too full to be a title"
+REPEATS_HEADER = "the row repeats the header"
+_NUMBER = re.compile(r"[-+]?[0-9][-0-9.,/: TZ+]*")
+_YEAR = re.compile(r"(19|20)\d\d([-/]\d\d)?")
 
 
 class Header(NamedTuple):
     row: Row
     count_known: int
-    has_title: bool
+    above: list[Row]
 
     @property
     def rank(self) -> tuple[int, int]:
         return self.count_known, len(self.row.cells)
 
+    @property
+    def strays(self) -> list[Row]:
+        """The rows above that may be records: nearly as full, with no label or blank row."""
+        found, below = [], self.row
+        for row in reversed(self.above):
+            if row.line + count_line_ends(row.text) + 1 < below.line:
+                break
+            if 4 * len(row.filled) >= 3 * len(self.row.filled) and not _is_labelled(row):
+                found.append(row)
+            below = row
+        return found[::-1]
+
 
 def find_header(rows: Iterable[Row], feed: Feed) -> Header | None:
-    """The row that names most fields. Rows above it are titles if they are less full than it,
-    or if they are few and name no field while it names nothing else."""
-    first_rows = islice((row for row in rows if not row.is_blank), MOST_TITLE_ROWS)
-    if not feed.fields:
-        return _by_shape(list(first_rows))
+    """The first row, unless one that names more fields follows what may be titles."""
     wanted = {headers.fold(field.name) for field in feed.fields.values()}
-    best: Header | None = None
-    fullest = 0
-    for position, row in enumerate(first_rows):
-        filled = row.filled
-        count_known = len(wanted & set(map(headers.fold, filled)))
-        is_first_known = best is not None and not best.count_known and position <= _MOST_FULL_TITLES
-        is_certain = is_first_known and count_known == len(filled)
-        if best is None or (
-            count_known > best.count_known and (len(filled) > fullest or is_certain)
-        ):
-            best = Header(row, count_known, position > 0)
-        if 2 * best.count_known > len(wanted) or 0 < count_known == len(filled):
-            break
-        fullest = max(fullest, len(filled))
-    return best
-
-
-def _by_shape(rows: list[Row]) -> Header | None:
-    """With no names to go by, the first row that is about as full as the table is wide. Of two such
-    rows of words, the first is a title if it has a colon."""
-    if not rows:
+    filled = (row for row in rows if not row.is_blank)
+    if (first := next(filled, None)) is None:
         return None
+    count = len(wanted & set(map(headers.fold, first.filled)))
+    if wanted and 2 * count > len(wanted):
+        return Header(first, count, [])
+    first_rows = [first, *islice(filled, MOST_TITLE_ROWS - 1)]
+    if not wanted:
+        at = _by_shape(first_rows)
+        return Header(first_rows[at], 0, first_rows[:at])
+    best, most = 0, 0
+    for at, row in enumerate(first_rows):
+        count = len(wanted & set(map(headers.fold, row.filled)))
+        if count > most and (
+            at == 0 or _ends_titles(first_rows, at, count, best, most, len(wanted))
+        ):
+            best, most = at, count
+        if 2 * most > len(wanted):
+            break
+    return Header(first_rows[best], most, first_rows[:best])
+
+
+def _ends_titles(rows: list[Row], at: int, count: int, best: int, most: int, wanted: int) -> bool:
+    """Row `at` names `count` of the `wanted` fields, and the `best` before it names `most`."""
+    width = len(rows[at].filled)
+    if most:
+        too_wide = sum(len(row.filled) > len(rows[best].filled) for row in rows[at + 1 :])
+        return 2 * count > width and (at == best + 1 or too_wide > at - best - 1)
+    is_all_names = min(2, wanted) <= count == width
+    return is_all_names or width > max(len(row.filled) for row in rows[:at])
+
+
+def _by_shape(rows: list[Row]) -> int:
+    """With no names to go by, the first row that is about as full as the table is wide, and has
+    no label. A shorter one gives way to a row of words that has the table's width."""
     widths = Counter(len(row.cells) for row in rows)
     usual = max(widths, key=lambda width: (widths[width], width))
-    width = max(len(row.filled) for row in rows if len(row.cells) == usual)
-    full = (row for row in rows if 3 * len(row.filled) >= 2 * width and row.filled)
-    row = next((row for row in full if not row.filled[0].rstrip().endswith(":")), rows[0])
-    return Header(row, 0, row is not rows[0])
+    whole = [row for row in rows if len(row.cells) == usual]
+    width = max(len(row.filled) for row in whole)
+    has_words = not looks_like_data(whole[0].cells)
+    full = (
+        at
+        for at, row in enumerate(rows)
+        if 3 * len(row.filled) >= 2 * width
+        and not _is_labelled(row)
+        and not (has_words and len(row.cells) < usual and looks_like_data(whole[-1].cells))
+    )
+    return next(full, 0)
 
 
-def looks_like_data(names: list[str]) -> bool:
-    """Whether a row that was taken for a header has numbers or dates. Years may head columns."""
-    numbers = [name for name in names if re.fullmatch(r"[-+]?[0-9][-0-9.,/: TZ+]*", name)]
-    years = [name for name in numbers if re.fullmatch(r"(19|20)\d\d([-/]\d\d)?", name)]
-    return bool(numbers) and (len(years) < len(numbers) or len(years) == 1)
+def _is_labelled(row: Row) -> bool:
+    return not row.filled or row.filled[0].rstrip().endswith(":")
+
+
+def looks_like_data(names: list[str], below: Sequence[str] = ()) -> bool:
+    """Whether a row that was taken for a header has numbers or dates. It is a header all the same
+    if a word heads a number in the row `below`, or if the numbers are years above no years."""
+    pairs = [(name.strip(), cell.strip()) for name, cell in zip_longest(names, below, fillvalue="")]
+    if any(
+        name[:1].isalpha() and not is_unnamed(name) and _NUMBER.fullmatch(c) for name, c in pairs
+    ):
+        return False
+    numbers = [(name, cell) for name, cell in pairs if _NUMBER.fullmatch(name)]
+    return any(not _YEAR.fullmatch(name) or _YEAR.fullmatch(cell) for name, cell in numbers)
+
+
+def is_unnamed(name: str) -> bool:
+    return re.fullmatch("column_[1-9][0-9]*", name) is not None
 
 
 def header_names(header: Header, feed: Feed, line: int) -> list[str]:
@@ -98,6 +143,7 @@ def require_within_limit(width: int) -> None:
 
 def names_no_field(line: int) -> Refused:
     return Refused(
-        f"line {line} names none of the contract's fields; give the producer's "
-        "names in `from`, or if there is no header set `format: {header: false}`"
+        f"line {line} names none of the contract's fields; a header must be among the first "
+        f"{MOST_TITLE_ROWS} rows. Give the producer's names in `from`, or if there is no header "
+        "set `format: {header: false}`"
     )

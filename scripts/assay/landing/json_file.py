@@ -40,6 +40,10 @@ def _form(start: bytes, is_named_lines: bool) -> str:
         return "json array" if is_array and not is_one_of_many else "jsonl"
     if not first.startswith(b"{") or _is_whole(first) or not rest:
         return "jsonl"
+    if (first == b"{" and rest[0].lstrip().startswith(b'"')) or (
+        first.endswith(b"[") and not is_named_lines
+    ):
+        return "json"
     has_records = any(line.startswith(b"{") and _is_whole(line) for line in rest[:3])
     is_tall = first == b"{" or (not is_named_lines and first[-1:] in b",[{")
     return "json" if is_tall and not has_records else "jsonl"

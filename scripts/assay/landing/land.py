@@ -1,7 +1,7 @@
 """Lands whatever is new in the landing folder."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import duckdb
 
@@ -90,10 +90,16 @@ def _describe(feed: Feed, deliveries: list[Delivery], bronze: Bronze) -> str:
         pieces[-1] += f" ({count:,} of a withdrawn one; `assay release` lets it through)"
     if "refused" in outcomes:
         pieces.append(f"refused {counted(outcomes.count('refused'), 'file')}")
-    line = f"{feed.name}: {', '.join(pieces)}."
-    guessed = [d for d in deliveries if d.outcome == "landed" and "encoding_guessed" in d.how_read]
-    if guessed:
+    return " ".join([f"{feed.name}: {', '.join(pieces)}.", *guesses(deliveries)])
+
+
+def guesses(deliveries: Sequence[Delivery]) -> Iterator[str]:
+    """A sentence for each kind of choice that a reader made."""
+    landed = [delivery for delivery in deliveries if delivery.outcome == "landed"]
+    if guessed := [d for d in landed if "encoding_guessed" in d.how_read]:
         encodings = " or ".join(sorted({str(d.how_read["encoding"]) for d in guessed}))
-        line += f" Guessed {encodings} for {some_of([d.name for d in guessed])};"
-        line += " if that is wrong, set `format.encoding`."
-    return line
+        names = some_of([delivery.name for delivery in guessed])
+        yield f"Guessed {encodings} for {names}; if that is wrong, set `format.encoding`."
+    if books := [d for d in landed if "unread_sheets" in d.how_read]:
+        sheets = some_of([f'"{book.how_read["sheet"]}" of {book.name}' for book in books])
+        yield f"Read only the sheet {sheets}; to choose it or another, set `format.sheet`."

@@ -14,7 +14,10 @@ from assay.landing.encodings import encoding_of
 from assay.landing.reading import MOST_RECORD_BYTES, Refused
 
 BLOCK_BYTES = 4 * 2**20
-NOT_TEXT = "the record has bytes that are not valid in the file's encoding"
+NOT_TEXT = (
+    "the record has bytes that are not valid in the file's encoding"
+    "; if the file has another, name it in `format.encoding`"
+)
 
 _SIGNATURES = {
     b"\x89PNG": "a PNG picture",

@@ -48,7 +48,7 @@ def sheet_rows(sheet: Any) -> Iterator[Row]:
             for cell in filled:
                 if (style := cell["style_id"] or 0) not in widths:
                     shown_as = ReadOnlyCell(sheet, 1, 1, None, style_id=style).number_format
-                    widths[style] = len(shown_as) if re.fullmatch("00+", shown_as or "") else 0
+                    widths[style] = _padded_width(shown_as or "")
                 at = cell["column"] - 1
                 texts[at], is_typed = _spelled(cell["value"], widths[style])
                 typed[at] = "01"[is_typed]
@@ -58,6 +58,12 @@ def sheet_rows(sheet: Any) -> Iterator[Row]:
                         "result; open the workbook in a spreadsheet program and save it"
                     )
             yield Row(number, texts, fault, typed="".join(typed))
+
+
+def _padded_width(number_format: str) -> int:
+    """The digits of a code's format, such as 00000 or (000) 000-0000."""
+    digits = re.sub(r'"[^"]*"|\\.|[-() ]', "", number_format.split(";")[0])
+    return len(digits) if re.fullmatch("00+", digits) else 0
 
 
 def _spelled(value: object, width: int) -> tuple[str, bool]:

@@ -5,7 +5,8 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import ParseError
 
@@ -14,7 +15,15 @@ import pyarrow as pa
 
 from assay.bronze.headers import fold
 from assay.contracts.feed import Feed
-from assay.landing.header import Header, find_header, header_names, names_no_field, position_names
+from assay.landing.header import (
+    ABOVE_HEADER,
+    REPEATS_HEADER,
+    Header,
+    find_header,
+    header_names,
+    names_no_field,
+    position_names,
+)
 from assay.landing.reading import Reading, Refused, Row, rows_batch
 from assay.landing.xlsx_cells import sheet_rows
 
@@ -26,20 +35,22 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ParseError, LookupError, Va
 
 def read_xlsx(file: BinaryIO, feed: Feed) -> Reading:
     with _reading():
-        sheet, header = _choose(_open(file), feed)
-        rows = (row for row in sheet_rows(sheet) if not row.is_blank)
+        sheet, header, others = _choose(_open(file), feed)
+        rows: Iterator[Row] = (row for row in sheet_rows(sheet) if not row.is_blank)
         if feed.header and header:
             names = header_names(header, feed, header.row.line)
             if feed.fields and not header.count_known:
                 raise names_no_field(header.row.line)
             start = header.row.line
-            rows = (row for row in rows if row.line > start)
+            strays = [replace(row, fault=ABOVE_HEADER) for row in header.strays]
+            rows = chain(strays, (row for row in rows if row.line > start))
         else:
             header = None
             names = position_names(max((len(row.cells) for row in sheet_rows(sheet)), default=0))
     return Reading(
         batches=_batches(rows, len(names), header),
-        how={"format": "xlsx", "sheet": sheet.title, "header_line": header and header.row.line},
+        how={"format": "xlsx", "sheet": sheet.title, "header_line": header and header.row.line}
+        | ({"unread_sheets": others} if others else {}),
         header=names,
         needs_original=True,
     )
@@ -72,8 +83,9 @@ def _open(file: BinaryIO) -> Any:
         raise Refused(f"the file is not a workbook ({error}); save it as .xlsx") from None
 
 
-def _choose(book: Any, feed: Feed) -> tuple[Any, Header | None]:
-    """The sheet that the contract names, or else the only visible one that has its fields."""
+def _choose(book: Any, feed: Feed) -> tuple[Any, Header | None, list[str]]:
+    """The sheet that the contract names, or else the only visible one that has its fields; and in
+    that case the others that have cells."""
     titles = ", ".join(f'"{sheet.title}"' for sheet in book.worksheets)
     sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     if feed.sheet:
@@ -86,27 +98,28 @@ def _choose(book: Any, feed: Feed) -> tuple[Any, Header | None]:
     if not sheets:
         raise Refused("the workbook has no visible sheet of cells; name one in `format.sheet`")
     found = [(sheet, head) for sheet in sheets if (head := find_header(sheet_rows(sheet), feed))]
+    filled = [sheet for sheet, _ in found]
     if feed.fields:
         most = max((head.count_known for _, head in found), default=0)
         found = [(sheet, head) for sheet, head in found if 2 * head.count_known > most or not most]
     else:
         most = max((len(head.row.filled) for _, head in found), default=0)
-        found = [(sheet, head) for sheet, head in found if 2 * len(head.row.filled) > most]
+        found = [(sheet, head) for sheet, head in found if len(head.row.filled) >= min(2, most)]
     if len(found) > 1 and (most or not feed.header):
         rivals = " and ".join(f'"{sheet.title}"' for sheet, _ in found)
         raise Refused(
             f"the sheets {rivals} could each be the table; name one in `format.sheet`, "
             "or send each as a file of its own"
         )
-    return found[0] if found else (sheets[0], None)
+    chosen, header = found[0] if found else (sheets[0], None)
+    return chosen, header, [sheet.title for sheet in filled if sheet is not chosen]
 
 
 def _batches(rows: Iterator[Row], width: int, header: Header | None) -> Iterator[pa.Table]:
     def fault(row: Row) -> str | None:
         if len(row.cells) > width and any(cell.strip() for cell in row.cells[width:]):
             return f"the row has {len(row.cells)} cells, and the header has {width}"
-        is_header = header and width > 1 and row.cells == header.row.cells
-        return "the row repeats the header" if is_header else row.fault
+        return REPEATS_HEADER if header and row.cells == header.row.cells else row.fault
 
     while True:
         with _reading():

@@ -37,12 +37,13 @@ def settle_columns(landed: Landed, draft: Draft, profiles: list[Profile]) -> Non
     connection, stated = landed.connection, draft.keys["format"]
     named = {c.name: profile for c, profile in zip(draft.columns, profiles, strict=True)}
     numbers = spellings.number_format([p for name, p in named.items() if types.is_number(name, p)])
-    fields = [
-        Field(
-            c.rules.get("from", c.name), c.name, p, types.choices(c.name, p, numbers.get("decimal"))
+    fields = []
+    for column, profile in zip(draft.columns, profiles, strict=True):
+        source = column.rules.get("from", column.name)
+        choices = types.choices(
+            column.name, profile, numbers.get("decimal"), _stored(landed, source)
         )
-        for c, p in zip(draft.columns, profiles, strict=True)
-    ]
+        fields.append(Field(source, column.name, profile, choices))
     dates = _date_format(landed, fields)
     while True:
         nulls = _null_values(fields)
@@ -69,17 +70,28 @@ def settle_columns(landed: Landed, draft: Draft, profiles: list[Profile]) -> Non
     )
 
 
+def _stored(landed: Landed, source: str | int) -> str | None:
+    """A field's type, if every Parquet sample that has it agrees."""
+    schemas = (delivery.how_read.get("types") for delivery in landed.deliveries)
+    found = {one[source] for one in schemas if isinstance(one, dict) and source in one}
+    return found.pop() if len(found) == 1 else None
+
+
 def _date_format(landed: Landed, fields: list[Field]) -> dict[str, str]:
+    """A column that does not itself show the order is not given another column's."""
+
+    def patterns(moments: list[Field]) -> list[str]:
+        profiles = {_field_name(field.source): field.profile for field in moments}
+        return spellings.date_patterns(landed.connection, profiles)
+
     found = {}
     for key in ("date", "timestamp"):
-        moments = {
-            _field_name(field.source): field.profile
-            for field in fields
-            if field.choices[0].data_type.removesuffix("tz") == key
-        }
-        patterns = spellings.date_patterns(landed.connection, moments)
-        if len(patterns) == 1:
-            found[key] = patterns[0]
+        moments = [f for f in fields if f.choices[0].data_type.removesuffix("tz") == key]
+        if len(shared := patterns(moments)) == 1:
+            found[key] = shared[0]
+            for field in moments:
+                if len(patterns([field])) > 1:
+                    field.choices.pop(0)
     return found
 
 

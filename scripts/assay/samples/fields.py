@@ -5,12 +5,33 @@ from collections.abc import Iterator
 
 from assay.bronze.headers import fold
 from assay.contracts.macros import bundled_macros
+from assay.errors import AssayError
+from assay.landing.header import looks_like_data
 from assay.landing.reading import MOST_FIELDS
 from assay.samples.scratch import Landed
+from assay.wording import printable
 
 _MOST_LEVELS = 4
 _MOST_MEMBERS = 50
 _FEW_MEMBERS = 8
+
+
+def has_no_header(landed: Landed, relation: str) -> bool:
+    """Whether the rows that were taken for headers are records. Fails where that is in doubt."""
+    firsts = landed.connection.execute(f"""
+        select _sequence, any_value(_header), arg_min(_cells, _line) filter (_fault is null)
+        from {relation} where not _is_json group by _sequence
+    """).fetchall()
+    bare = {sequence for sequence, names, cells in firsts if looks_like_data(names, cells or ())}
+    for delivery in (delivery for delivery in landed.deliveries if delivery.sequence in bare):
+        line = delivery.how_read["header_line"]
+        if len(bare) < len(firsts) or line != 1:
+            raise AssayError(
+                f"{printable(delivery.path)}:{line} looks like a record, and there seems to be a "
+                "header above it or in another file. Say how the files are written, with "
+                "--header, --no-header or --delimiter."
+            )
+    return bool(bare)
 
 
 def find_fields(landed: Landed, relation: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Writes a draft contract for sample files, and its models."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,11 +13,12 @@ from assay.contracts.feed import Feed
 from assay.contracts.review import encoding_mistake, feeds_of, read_contracts
 from assay.errors import AssayError
 from assay.landing.folder import Arrival
-from assay.landing.header import looks_like_data
+from assay.landing.header import is_unnamed
+from assay.landing.land import guesses
 from assay.project import Project
 from assay.samples import placing
 from assay.samples.columns import settle_columns
-from assay.samples.fields import find_fields
+from assay.samples.fields import find_fields, has_no_header
 from assay.samples.names import column_names
 from assay.samples.profile import profile_fields
 from assay.samples.rules import suggest_rules
@@ -26,7 +28,6 @@ from assay.sql import identifier
 from assay.wording import counted, printable
 
 Say = Callable[[str], None]
-_UNNAMED = re.compile("column_([1-9][0-9]*)")
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ def _first_draft(request: Request, pattern: str | None) -> Draft:
     feed, format_ = request.feed, dict(request.format)
     if format_.get("delimiter") == "\\t":
         format_["delimiter"] = "\t"
-    if len(format_.get("delimiter", ",")) != 1:
-        raise AssayError("--delimiter must be one character, or \\t for a tab.")
+    if not re.fullmatch("[\t -!#-~]", format_.get("delimiter", ",")):
+        raise AssayError("--delimiter must be one ASCII character other than a quote, or \\t.")
     if mistake := encoding_mistake(format_.get("encoding")):
         raise AssayError(f"{mistake}.")
     reach = (
@@ -100,12 +101,11 @@ def _read_fields(draft: Draft, arrivals: list[Arrival], is_header_known: bool) -
     """A first reading, with no names to go by. Notes in `format` what it finds."""
     format_ = draft.keys["format"]
     with land_samples(_feed(draft), arrivals) as landed:
-        headers = [list(file.header.values()) for file in landed.bronze.files if file.header]
-        if not is_header_known and headers and all(map(looks_like_data, headers)):
+        if not is_header_known and has_no_header(landed, f"bronze.{identifier(draft.feed)}"):
             format_["header"] = False
             return _read_fields(draft, arrivals, is_header_known=True)
         fields = find_fields(landed, f"bronze.{identifier(draft.feed)}")
-    if not fields:
+    if not fields or all(d.rows_in_file == d.malformed_in_file for d in landed.deliveries):
         raise AssayError("\n".join(_no_fields(landed.deliveries)))
     draft.keys["format"] = _how_read(landed.deliveries) | format_
     return fields
@@ -115,7 +115,7 @@ def _no_fields(deliveries: list[Delivery]) -> list[str]:
     refusals = [printable(_refusal(d)) for d in deliveries if d.outcome == "refused"]
     options = "With no contract yet, give a `format` key as an option, such as --encoding."
     hint = [options] if any("`format" in refusal for refusal in refusals) else []
-    return ["The samples have no record to draft a contract from.", *refusals, *hint]
+    return ["The samples have no well-formed record to draft a contract from.", *refusals, *hint]
 
 
 def _refusal(delivery: Delivery) -> str:
@@ -137,7 +137,7 @@ def _complete(draft: Draft, fields: list[str], arrivals: list[Arrival]) -> list[
     """Reads the files as a build will, by the names found, and fills in the draft."""
     has_header = draft.keys["format"].get("header", True)
     for field, name in zip(fields, column_names(fields), strict=True):
-        source = int(at[1]) if not has_header and (at := _UNNAMED.fullmatch(field)) else field
+        source = int(field.split("_")[1]) if is_unnamed(field) and not has_header else field
         draft.columns.append(
             DraftColumn(name, "varchar", {} if source == name else {"from": source})
         )
@@ -147,7 +147,7 @@ def _complete(draft: Draft, fields: list[str], arrivals: list[Arrival]) -> list[
         kept = [
             (column, profiles[field])
             for column, field in zip(draft.columns, fields, strict=True)
-            if not _UNNAMED.fullmatch(field)
+            if not is_unnamed(field)
             or not has_header
             or profiles[field].count
             or profiles[field].placeholders
@@ -187,8 +187,11 @@ def _summary(draft: Draft, deliveries: list[Delivery]) -> list[str]:
     ]
     lines += [f"  {column.name}: {note}" for column in draft.columns for note in column.notes]
     lines += draft.notes["key"] if "key" in draft.keys else []
-    if nulls := draft.keys.get("format", {}).get("null_values"):
-        lines.append(f"It reads {' and '.join(nulls)} as null.")
+    if format_ := draft.keys.get("format"):
+        lines.append(f"Its format is {json.dumps(format_, ensure_ascii=False)}.")
+        if format_.get("header") is False:
+            lines.append("If the first row is a header, delete the contract and add --header.")
+    lines += guesses(deliveries)
     if {"op", "source_connector"} <= {column.name for column in draft.columns}:
         lines.append("For Debezium events, set `delivery: cdc` and declare the row's own columns.")
     if count := sum(d.malformed_in_file for d in deliveries if d.outcome == "landed"):

@@ -16,7 +16,10 @@ MONEY = _words(
     "charge subtotal total spend budget profit fare tip usd eur gbp chf",
     "betrag preis umsatz montant prix importe precio prezzo valor",
 )
-COUNT = _words("cents count qty quantity number items units rows records id days minor")
+COUNT = _words(
+    "cents count qty quantity number items units rows records days minor",
+    "id key code no nr num ref center centre type account year",
+)
 CODE = _words(
     "zip zipcode postal postcode plz phone telephone tel mobile fax ean upc gtin isbn iban ssn",
     "sku barcode code version ip",

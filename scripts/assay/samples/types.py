@@ -1,5 +1,6 @@
 """The types to try for a field, best first. The last holds anything."""
 
+import re
 from typing import NamedTuple
 
 from assay.samples import names
@@ -20,9 +21,14 @@ class Choice(NamedTuple):
     note: str | None = None
 
 
-def choices(name: str, profile: Profile, decimal: str | None) -> list[Choice]:
+def choices(name: str, profile: Profile, decimal: str | None, stored: str | None) -> list[Choice]:
+    """`stored` is its type in Parquet samples."""
+    declared = _of_parquet(stored or "")
+    if declared == "double" and _is_money(name, profile):
+        declared = None
     if not profile.count:
-        return [Choice("varchar", note="The samples have no value to show its type.")]
+        note = "The samples have no value to show its type."
+        return [Choice(declared) if declared else Choice("varchar", note=note)]
     if profile.kinds & {"array", "object"}:
         typed = [Choice(f"{item}[]") for item in _items(profile)] + [Choice("json")]
     else:
@@ -31,11 +37,26 @@ def choices(name: str, profile: Profile, decimal: str | None) -> list[Choice]:
         [Choice("varchar", note=_why_text(name, profile))] if profile.kinds <= _TEXT_KINDS else []
     )
     mixed = Choice("varchar", True, "Its values are not all of one type, so each is read as text.")
-    return [*typed, *text, mixed]
+    return [*([Choice(declared)] if declared else []), *typed, *text, mixed]
+
+
+def _of_parquet(stored: str) -> str | None:
+    if (decimal := re.fullmatch(r"decimal\d+\((\d+), (\d+)\)", stored)) and int(decimal[1]) <= 38:
+        return f"numeric({decimal[1]}, {decimal[2]})"
+    patterns = {
+        "bigint": r"u?int\d+",
+        "double": "float|double",
+        "boolean": "bool",
+        "date": "date.*",
+        "timestamptz": "timestamp.*tz=.*",
+        "timestamp": "timestamp.*",
+    }
+    return next((type_ for type_, form in patterns.items() if re.fullmatch(form, stored)), None)
 
 
 def is_number(name: str, profile: Profile) -> bool:
-    if not profile.all_are("number") or profile.has_code or len(profile.currencies) > 1:
+    is_padded = profile.has_code and not (profile.marks and _is_money(name, profile))
+    if not profile.all_are("number") or is_padded or len(profile.currencies) > 1:
         return False
     if "string" in profile.kinds:
         return _is_money(name, profile)
@@ -58,11 +79,17 @@ def _scalars(name: str, profile: Profile, decimal: str | None) -> list[Choice]:
     found = [Choice("boolean")] if is_boolean else []
     if moment := moment_type(name, profile):
         found.append(Choice(moment))
-    if is_number(name, profile):
+    if is_number(name, profile) and not (decimal and _has_two_readings(profile)):
         as_text = bool(profile.currencies) or "string" in profile.kinds
         digits = _digits(profile, decimal)
         found += [Choice(type_, as_text) for type_ in _numbers(name, profile, digits)]
     return found + [Choice(kind) for kind in ("time", "uuid") if profile.all_are(kind)]
+
+
+def _has_two_readings(profile: Profile) -> bool:
+    """Such as 1.250 and 2.375. What other columns show does not decide it."""
+    readings = (profile.by_mark or {}).values()
+    return bool(profile.marks) and all(digits.count == profile.count for digits in readings)
 
 
 def _numbers(name: str, profile: Profile, digits: Digits) -> list[str]:
@@ -116,13 +143,13 @@ def _why_text(name: str, profile: Profile) -> str | None:
         if len(profile.currencies) > 1:
             return f"Amounts in {' and '.join(profile.currencies)}, so they stay text."
         return (
-            "Numbers, but the samples do not show one decimal mark. To type it, add "
-            '`format: {decimal: "."}` or `format: {decimal: ","}`.'
+            "To make this a number, see that `format.decimal` is its decimal mark: its own values "
+            "do not show which that is."
         )
     if moment := moment_type(name, profile):
         key = moment.removesuffix("tz")
         return (
-            f"To make this a {moment}, give its spelling in `format.{key}`: the samples do not "
-            "show whether the day or the month is first."
+            f"To make this a {moment}, see that `format.{key}` is its spelling: its own values do "
+            "not show whether the day or the month is first."
         )
     return None

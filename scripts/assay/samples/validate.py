@@ -45,6 +45,7 @@ class Validation:
         contracts = read_contracts(project)
         self.contract = contract_named(contracts, feed)
         self.verdicts: list[Verdict] = []
+        self.deliveries: list[Delivery] = []
         self.totals: dict[str, Counter[str]] = {"error": Counter(), "warning": Counter()}
         self.unchecked: list[str] = []
         self._project = project
@@ -79,6 +80,7 @@ class Validation:
     def _of_file(self, arrival: Arrival, parents: Parents) -> Iterator[Violation]:
         with land_samples(self._feed, [arrival]) as landed:
             [delivery] = landed.deliveries
+            self.deliveries.append(delivery)
             if delivery.outcome == "refused":
                 self.verdicts.append(Verdict(arrival.path, "refused", 0, 0, {}))
                 message = f"the file is refused: {delivery.reason}"

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from assay.landing.land import guesses
 from assay.samples.validate import Validation, Violation
 from assay.wording import counted, printable
 
@@ -17,10 +18,7 @@ def as_text(validation: Validation) -> Iterator[str]:
         if totals := validation.totals[severity]:
             yield f"{title} by rule:"
             yield from _table(totals)
-    for verdict in validation.verdicts:
-        if "encoding_guessed" in verdict.how_read:
-            encoding = verdict.how_read["encoding"]
-            yield printable(f"{verdict.file} was read as {encoding}, which is a guess.")
+    yield from map(printable, guesses(validation.deliveries))
     yield from map(printable, validation.unchecked)
     yield _outcome(validation)
 
