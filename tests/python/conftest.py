@@ -1,13 +1,16 @@
 import os
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from assay.landing import lander
 from support.quick import QuickSandbox
+from support.receivers import Mailbox, Webhook
 from support.sandbox import DbtSandbox
 
 
 def pytest_configure():
-    for name in [name for name in os.environ if name.startswith(("ASSAY_", "DBT_"))]:
+    for name in [name for name in os.environ if name.startswith(("ASSAY_", "DBT_", "CHECKOUT_"))]:
         if not name.startswith("ASSAY_TEST_"):
             del os.environ[name]
 
@@ -22,3 +25,27 @@ def box(tmp_path):
 def empty(tmp_path):
     """A project from `assay init --empty`, built by dbt."""
     return DbtSandbox.create(tmp_path / "project", "--empty")
+
+
+@pytest.fixture
+def webhook(monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Webhook() as server:
+        yield server
+
+
+@pytest.fixture
+def mailbox():
+    with Mailbox() as server:
+        yield server
+
+
+@pytest.fixture
+def days_ago(monkeypatch):
+    """Sets how long ago the files that land from now on arrived."""
+
+    def set_clock(days):
+        monkeypatch.setattr(lander, "now", lambda: datetime.now(UTC) - timedelta(days=days))
+
+    return set_clock

@@ -3,7 +3,9 @@
 import shutil
 import signal
 import subprocess
+from dataclasses import replace
 
+from assay.lock import lock_warehouse
 from support.sandbox import DbtSandbox, column
 
 ID = column("id", "integer")
@@ -100,11 +102,18 @@ def test_the_environment_moves_the_folders_and_shares_bronze_read_only(empty, tm
     assert not empty.project.warehouse.exists()
 
     (tmp_path / "drop/f/2.csv").write_text("id\n3\n")
-    before = {file: file.stat().st_mtime_ns for file in (tmp_path / "production").rglob("*")}
     empty.env = {"ASSAY_LANDING": str(tmp_path / "drop"), "ASSAY_BRONZE": "../production/bronze"}
-    empty.build()
+    production = replace(empty.project, warehouse=tmp_path / "production")
+    with lock_warehouse(production):  # As it is while production builds.
+        (production.bronze / "incoming").mkdir()
+        before = {file: file.stat().st_mtime_ns for file in production.warehouse.rglob("*")}
+        empty.build()
+        assert {file: file.stat().st_mtime_ns for file in before} == before
+    before = {file: file.stat().st_mtime_ns for file in production.warehouse.rglob("*")}
     assert empty.rows("select id from silver.f") == [(1,), (2,)]
     assert empty.assay("land").code == 2
+    empty.env["ASSAY_WAREHOUSE"] = "../production"
+    assert "would replace that warehouse's gold" in empty.dbt("build").output
     assert {
         file: file.stat().st_mtime_ns for file in (tmp_path / "production").rglob("*")
     } == before
@@ -119,12 +128,14 @@ def test_a_second_build_is_told_who_holds_the_lock(empty):
     first.send_signal(signal.SIGSTOP)  # It stays building for as long as the second one takes.
     try:
         results = [empty.dbt("build"), empty.assay("land")]
+        during = empty.assay("status")
     finally:
         first.send_signal(signal.SIGCONT)
     for result in results:
         assert (result.code, f"`dbt build` (process {first.pid}," in result.output) == (2, True), (
             result.output
         )
+    assert (during.code, "A build is running" in during.output) == (0, True), during.output
     assert "Published" in first.communicate()[0]
     assert empty.rows("select rows_landed from audit.ledger") == [(2,)]
 

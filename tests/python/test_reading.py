@@ -320,7 +320,7 @@ def test_records_and_lines_do_not_depend_on_where_blocks_end(box, monkeypatch, s
     assert [fault[1] for fault in box.faults("f")] == malformed
 
 
-@pytest.mark.parametrize("bad", [[], ["3,too,wide", '4,"open', "order_id,name", "5,\udcff"]])
+@pytest.mark.parametrize("bad", [[], ["3,too,wide", '4,"open', "5,\udcff"]])
 def test_only_bad_lines_are_read_in_python(box, monkeypatch, bad):
     monkeypatch.setattr(text, "BLOCK_BYTES", 500)
     read, record = [], Dialect.record

@@ -7,8 +7,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from assay.bronze.entries import Delivery
+from assay.bronze.log import Log
 from assay.bronze.names import natural_key
-from assay.bronze.store import Bronze
 
 _MOMENT = pa.timestamp("us", "UTC")
 _SCHEMA = pa.schema(
@@ -22,7 +22,7 @@ _SCHEMA = pa.schema(
 )
 
 
-def create_log_table(connection: DuckDBPyConnection, bronze: Bronze) -> None:
+def create_log_table(connection: DuckDBPyConnection, bronze: Log) -> None:
     by_feed: dict[str, list[Delivery]] = {}
     for delivery in bronze.deliveries:
         by_feed.setdefault(delivery.feed, []).append(delivery)
@@ -34,7 +34,7 @@ def create_log_table(connection: DuckDBPyConnection, bronze: Bronze) -> None:
     connection.unregister("assay_log")
 
 
-def _rows(deliveries: list[Delivery], bronze: Bronze) -> Iterator[dict[str, object]]:
+def _rows(deliveries: list[Delivery], bronze: Log) -> Iterator[dict[str, object]]:
     """One feed's deliveries, newest first, since each row depends on what came after it."""
     names = sorted({delivery.name for delivery in deliveries}, key=natural_key)
     ranks = {name: rank for rank, name in enumerate(names)}

@@ -6,11 +6,12 @@ from duckdb import DuckDBPyConnection
 
 from assay.bronze import headers
 from assay.bronze.entries import StoredFile
+from assay.bronze.log import Log
 from assay.bronze.log_table import create_log_table
 from assay.bronze.scans import Source, gone_rows, scan
-from assay.bronze.store import Bronze
 from assay.contracts.feed import Feed
 from assay.contracts.macros import bundled_macros
+from assay.spreadsheets import NOTE_COLUMN, as_before
 from assay.sql import identifier, literal, text_list
 
 _UNDECLARED = 'struct("field" varchar, "value" varchar)[]'
@@ -33,7 +34,7 @@ _STORED = {name: name for name in list(_SYSTEM_COLUMNS)[:6]}
 _MOST_UNDECLARED_COLUMNS = 200
 
 
-def expose_bronze(connection: DuckDBPyConnection, bronze: Bronze, feeds: Sequence[Feed]) -> None:
+def expose_bronze(connection: DuckDBPyConnection, bronze: Log, feeds: Sequence[Feed]) -> None:
     """Point every feed's view at its files, and reload the log, in one transaction."""
     connection.begin()
     connection.execute("create schema if not exists bronze")
@@ -53,7 +54,7 @@ def expose_bronze(connection: DuckDBPyConnection, bronze: Bronze, feeds: Sequenc
     connection.commit()
 
 
-def _records(bronze: Bronze, files: list[StoredFile], feed: Feed) -> str:
+def _records(bronze: Log, files: list[StoredFile], feed: Feed) -> str:
     """One branch for each header that the feed has had, and one for its JSON documents."""
     by_header: dict[tuple[tuple[tuple[str, str], ...], bool], list[Source]] = {}
     for file in files:
@@ -107,9 +108,12 @@ class _Columns:
 def _rows(header: dict[str, str], has_types: bool, columns: _Columns) -> dict[str, str]:
     names = list(header.values())
     cells = [f"stored.{identifier(column)}" for column in header]
+    is_export = NOTE_COLUMN in names
+    cells = list(map(as_before, cells)) if is_export else cells
     matched = headers.match(names, columns.fields)
     values = {slot: cells[position] for slot, position in matched.items()}
     others = sorted(set(range(len(names))) - set(matched.values()))
+    others = [position for position in others if names[position] != NOTE_COLUMN]
     for position in others:
         if column := columns.undeclared(names[position], values):
             values[column] = cells[position]

@@ -30,7 +30,7 @@ def change_text(feed: FeedHealth) -> str:
     change = feed.change
     passed = change.landed - change.quarantined
     text = f"{change.landed:,} landed, {passed:,} passed, {change.quarantined:,} quarantined"
-    text = text if change.landed else "nothing new"
+    text = text if change.landed else "no new records"
     return text + (f", {change.recovered:,} left quarantine" if change.recovered else "")
 
 

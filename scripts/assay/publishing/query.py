@@ -12,6 +12,7 @@ from tabulate import tabulate
 
 from assay.errors import AssayError
 from assay.project import Project
+from assay.spreadsheets import inert
 from assay.wording import counted, printable
 
 Format = Literal["table", "csv", "json"]
@@ -90,10 +91,6 @@ def _print_table(result: duckdb.DuckDBPyRelation, out: TextIO) -> None:
 
 def _print_csv(result: duckdb.DuckDBPyRelation, out: TextIO) -> None:
     """Text that a spreadsheet would run as a formula is given a leading apostrophe."""
-
-    def inert(text: str | None) -> str | None:
-        return f"'{text}" if text and text[0] in "=+-@\t\r" else text
-
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(inert, result.columns))
     numbers = _is_number(result)

@@ -107,6 +107,16 @@ class QuickSandbox(Sandbox):
             statement = f"create or replace {config['materialized']} {relation} as {sql}"
         self.connection.execute(statement)
 
+    def save_fates(self, feed):
+        """To build.duckdb, for the commands that read it."""
+        self.connection.execute(f"""
+            attach '{self.project.build_database}' as saved;
+            create schema if not exists saved.staging;
+            create or replace table saved.staging._fates_{feed} as from staging._fates_{feed};
+            detach saved
+        """)
+        return self
+
     def rows(self, sql):
         return self.connection.execute(sql).fetchall()
 

@@ -1,0 +1,1 @@
+"""`assay report`: one web page, with no script and nothing to fetch."""
