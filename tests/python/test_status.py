@@ -120,6 +120,17 @@ def test_an_orphan_is_traced_to_the_fault_behind_it(box):
     )
 
 
+def test_columns_may_have_the_names_that_the_measuring_uses(box):
+    names = ["n", "value", "fault", "fates", "rule", "field", "version", "sequence", "known", "it"]
+    columns = [column(name, "integer", minimum=1) for name in names]
+    box.contract("p", columns)
+    box.contract("f", [*columns, column("p", "integer", references="p.value")])
+    box.deliver("p", "1.csv", "n,value\n0,1\n")
+    box.deliver("f", "1.csv", "p,fates\n1,2\n")
+    assert "n must be at least 1" in status(box.build())["f"]["reasons"][0]["causes"][0]["text"]
+    assert '"","","","2",' in box.save_fates("f").assay("rejects", "f").output
+
+
 def test_rejects_are_inert_and_come_back_as_they_were_once_mended(box):
     more = [
         column("note", "varchar"),

@@ -132,9 +132,11 @@ def _causes(
     blamed = f"""
         select any_value(n) as n, arg_max(_violations[1], (_sequence, _line)) as fault
         from ({orphans}) as orphans
-        left join (select * from {fates_of(parent)} where _fate = 'quarantined') as parents
-            on cast(parents.{identifier(member)} as varchar) = orphans.value
-        group by orphans.value
+        left join (
+            select cast({identifier(member)} as varchar) as value, _violations, _sequence, _line
+            from {fates_of(parent)} where _fate = 'quarantined'
+        ) using (value)
+        group by value
     """
     for rule, field, message, count in connection.execute(
         f"select fault.rule, fault.field, min(fault.message), sum(n) from ({blamed}) group by all"

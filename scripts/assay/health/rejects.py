@@ -60,9 +60,9 @@ def _copy_rejected(
         connection.execute(f"attach {literal(str(project.build_database))} as built (read_only)")
         connection.execute(f"""
             create table rejected as
-            select _sequence, _line, _delivery, _violations, fates as ":typed",
+            select _sequence, _line, _delivery, _violations, ":fates" as ":typed",
                 cast(split_part(_version, '.', 1) as integer) as ":major"
-            from built.{fates_of(feed)} as fates
+            from built.{fates_of(feed)} as ":fates"
             where {UNRESOLVED} and _violations[1].rule <> 'delivery_held'
                 and {"true" if major is None else f'":major" = {major}'}
         """)

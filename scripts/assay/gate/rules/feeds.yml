@@ -52,7 +52,7 @@ rules:
   feed-type-changed:
     is: error, breaking-consumers
     needs: patch
-    says: A column holds another kind of value, or no longer holds its values exactly.
+    says: A column holds another kind of value, or cannot hold its values exactly.
     fix: Keep the type, and cast it in gold or add another column.
     before: {columns: {placed: {data_type: date}}}
     after: {columns: {placed: {data_type: timestamptz}}}
