@@ -12,6 +12,7 @@ from assay.bronze import headers
 from assay.bronze.entries import Commit
 from assay.bronze.store import Bronze
 from assay.bronze.views import expose_bronze
+from assay.built import last_built
 from assay.contracts.feed import Described, Feed, Frozen, Probe, Problem
 from assay.contracts.review import require_sound_contracts
 from assay.errors import AssayError
@@ -23,6 +24,7 @@ from assay.landing.land import land_feeds
 from assay.project import Project
 from assay.publishing.gold import publish_gold
 from assay.publishing.run import Run
+from assay.releases import require_same_release
 from assay.wording import counted, some_of
 
 Say = Callable[[str], None]
@@ -31,6 +33,8 @@ Say = Callable[[str], None]
 class Start(Frozen):
     """What the macro `land` sends."""
 
+    release: str = "0.1.0"
+    """That release sent none."""
     problems: list[Problem]
     probes: list[Probe]
     stale_models: list[str]
@@ -48,24 +52,30 @@ class Build:
     """One run of dbt, from its first hook to its last. The caller holds the warehouse's lock."""
 
     def __init__(
-        self, connection: DuckDBPyConnection, project: Project, start: Start, say: Say
+        self, connection: DuckDBPyConnection, project: Project, start: Start | None, say: Say
     ) -> None:
+        """A project that publishes and lands no files has no `start`."""
         self._project, self._say = project, say
-        self._feeds = {described.name: described for described in start.described}
+        self._feeds = {described.name: described for described in start.described} if start else {}
         self._health = load_health(project)
         self._running = mark_running(project)
         self._note(started_at=now())
         try:
-            self._bronze = self._land(connection, start)
+            self._bronze = self._land(connection, start) if start else Bronze(project)
         except (AssayError, OSError, duckdb.Error) as error:
             self._finish(str(error))
             raise
+        built = last_built(project)
         self._earlier = {
-            name: earlier_verdicts(connection, name) for name in self._feeds if not start.is_sampled
+            name: earlier_verdicts(connection, built.fates(name))
+            for name in self._feeds
+            if start and not start.is_sampled
         }
 
     def end(self, connection: DuckDBPyConnection, run: Run) -> None:
         try:
+            require_same_release(self._project, run.release)
+            run.built.save(self._project)
             measured = self._measure(connection, run)
             self._note(failures=gold.failures(run, self._health.failures))
             error = self._publish(connection, run)
@@ -81,6 +91,7 @@ class Build:
 
     def _land(self, connection: DuckDBPyConnection, start: Start) -> Bronze:
         project, say = self._project, self._say
+        require_same_release(project, start.release)
         require_sound_contracts(project, start.feeds, start.problems, start.probes)
         if start.stale_models:
             raise AssayError(
@@ -106,7 +117,7 @@ class Build:
         """The feeds that this run judged. The others stay as an earlier one measured them."""
         if not run.built_in_full("audit_deliveries"):
             return []
-        self._record_accepted(connection)
+        self._record_accepted(connection, run.built.deliveries)
         known = {feed.name: feed for feed in self._health.feeds if feed.name in self._feeds}
         measurer = Measurer(connection, run, self._feeds, now())
         measured = [
@@ -121,10 +132,10 @@ class Build:
                 self._say(line)
         return measured
 
-    def _record_accepted(self, connection: DuckDBPyConnection) -> None:
+    def _record_accepted(self, connection: DuckDBPyConnection, deliveries: str) -> None:
         """Before gold shows a delivery, bronze notes that it was accepted, so a rebuild agrees."""
         accepted = connection.execute(
-            "select sequence from audit.deliveries inner join bronze._deliveries using (sequence) "
+            f"select sequence from {deliveries} inner join bronze._deliveries using (sequence) "
             "where status = 'accepted' and not was_accepted order by sequence"
         ).fetchall()
         if accepted and not self._bronze.is_read_only:

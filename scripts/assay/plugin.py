@@ -3,6 +3,7 @@
 It does no work of its own accord, because dbt also loads it to compile and to write docs.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +22,7 @@ from assay.errors import AssayError
 from assay.lock import lock_warehouse
 from assay.project import Project
 from assay.publishing.run import Run
+from assay.releases import own_release
 from assay.wording import printable
 
 
@@ -33,13 +35,17 @@ class Plugin(BasePlugin):
         assert self.creds is not None
         flags = get_flags()  # type: ignore[no-untyped-call]
         project = Project.around(Path(getattr(flags, "PROJECT_DIR", None) or "."))
+        if re.match(r":memory:|\w\w+:", self.creds.path):
+            raise DbtRuntimeError("assay.plugin needs a profile whose `path` is a local file.")
         database = project.root / self.creds.path
         self.creds.path = str(database)
-        self.project = replace(project, warehouse=database.parent)
+        is_in_warehouse = database.name == "build.duckdb"
+        self.project = replace(project, warehouse=database.parent) if is_in_warehouse else project
         self.build: hooks.Build | None = None
         try:
             self.project.require_own_warehouse()
             self.lock = lock_warehouse(self.project)
+            self.project.remember_build_database(database)
             _create_whole(database, self.project)
         except (AssayError, OSError, duckdb.Error) as error:
             raise DbtRuntimeError(str(error)) from None
@@ -50,15 +56,15 @@ class Plugin(BasePlugin):
             self.build = hooks.Build(cursor, self.project, start, _say)
 
         def publish(cursor: duckdb.DuckDBPyConnection, request: str) -> None:
-            if self.build is None:
-                raise AssayError("`assay.publish()` needs `assay.land()` under on-run-start.")
-            self.build.end(cursor, Run.model_validate_json(request))
+            build, self.build = self.build or hooks.Build(cursor, self.project, None, _say), None
+            build.end(cursor, Run.model_validate_json(request))
 
         _register(conn, "assay_land", land)
         _register(conn, "assay_publish", publish)
 
     def configure_cursor(self, cursor: duckdb.DuckDBPyConnection) -> None:
         cursor.execute(hash_key.session_variables())
+        cursor.execute(f"set variable assay_release = '{own_release()}'")
 
 
 def _create_whole(database: Path, project: Project) -> None:

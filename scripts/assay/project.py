@@ -47,7 +47,18 @@ class Project:
 
     @property
     def build_database(self) -> Path:
+        """A profile of the user's own may have it elsewhere."""
+        pointer = self.scratch / "database"
+        if pointer.is_file():
+            return self.root / os.fsdecode(pointer.read_bytes())
         return self.warehouse / "build.duckdb"
+
+    def remember_build_database(self, database: Path) -> None:
+        pointer = self.scratch / "database"
+        if database == self.warehouse / "build.duckdb":
+            pointer.unlink(missing_ok=True)
+        else:
+            pointer.write_bytes(os.fsencode(self.shown(database)))
 
     @property
     def gold_database(self) -> Path:

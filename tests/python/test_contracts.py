@@ -128,7 +128,6 @@ MISTAKES = [
     (*earlier("columns: {id: {data_type: date}}")[:2], 16, "no type that holds both"),
     ("        config:\n          meta:", "        key: [id]\n        config:\n          meta:", 7, "`key` is misplaced"),
     ("            contract:\n              version", "            contracts:\n              version", 6, "the contract is missing"),
-    ("schema: bronze", "schema: raw", 6, "Give its source `schema: bronze`"),
     ("name: orders", "name: my orders", 6, "letters, digits and underscores"),
     (KEY, "key: [id", 13, "not valid YAML"),
 ]  # fmt: skip
@@ -152,6 +151,14 @@ def test_a_mistake_is_named(box, old, new, line, message):
     found = [text for text in str(raised.value).splitlines() if message in text]
     assert found, raised.value
     assert found[0].startswith(f"models/bronze/orders.yml:{line}: ")
+
+
+def test_a_table_cannot_have_the_keys_of_files(box):
+    box.write("models/orders.yml", CONTRACT.replace("schema: bronze", "schema: raw"))
+    assert read_contracts(box.project)[0]["is_table"]
+    box.edit("models/orders.yml", KEY, "delivery: snapshot")
+    with pytest.raises(AssayError, match="For files, the source needs `schema: bronze`"):
+        read_contracts(box.project)
 
 
 def test_cycles_between_feeds_are_refused(box):

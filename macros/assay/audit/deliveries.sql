@@ -1,10 +1,11 @@
 {# audit.deliveries: every file seen, and what became of it. #}
 {% macro deliveries(feeds) -%}
-  {{- config(materialized='table', schema='audit', alias='deliveries') -}}
+  {{- assay.place('table', 'audit', 'deliveries') -}}
   {%- set selects = [] -%}
   {%- for feed in feeds -%}
     {%- set staging = ref('stg_' ~ feed) -%}
-    {%- if execute %}{% do selects.append(assay.delivery_statuses(assay.load_contract(feed), staging)) %}{% endif -%}
+    {%- set contract = execute and assay.load_contract(feed) -%}
+    {%- if contract and not contract.is_table %}{% do selects.append(assay.delivery_statuses(contract, staging)) %}{% endif -%}
   {%- endfor -%}
 with statuses as (
     {{ assay.union_of(selects, {'sequence': 'integer', 'status': 'varchar', 'reason': 'varchar', 'rows_invalid': 'bigint', 'is_overtaken': 'boolean'}) | indent(4) }}

@@ -2,7 +2,7 @@
 {% macro late_feeds() -%}
   {%- set deliveries = ref('audit_deliveries') -%}
   {%- set selects = [] -%}
-  {%- for table in (assay.contract_tables() if execute else []) -%}
+  {%- for table in (assay.contract_tables() if execute else []) if not table.is_table -%}
     {%- set minutes = assay.late_after_minutes(assay.source_node(table)) -%}
     {%- if minutes is not none -%}
       {%- do selects.append('select %s as feed, %d as minutes, (%s) as last_delivery_at' % (

@@ -1,6 +1,6 @@
 {# audit.violations: one row for each fault of each record. A warning is a fault that kept its record. #}
 {% macro violations(feeds) -%}
-  {{- config(materialized='view', schema='audit', alias='violations') -}}
+  {{- assay.place('view', 'audit', 'violations') -}}
   {%- set selects = [] -%}
   {%- for feed in feeds -%}
     {%- set fates = ref('fates_' ~ feed) -%}

@@ -1,12 +1,16 @@
 {#
   The only macros that read contracts from dbt's graph. A "table" is a contract as written:
-  {feed, source, schema, identifier, file, meta, columns}.
+  {feed, source, schema, identifier, file, meta, columns, is_table}. It `is_table` when another tool
+  loads it, and otherwise Assay lands its files.
 #}
-{% macro contract_tables(sources=none) %}
-  {% set tables = [] %}
-  {% for node in (graph.sources if sources is none else sources).values() | sort(attribute='name') %}
-    {% if node.schema == 'bronze' or 'contract' in node.config.meta %}
+{% macro contract_tables(manifest=none) %}
+  {% set manifest = graph if manifest is none else manifest %}
+  {% set tables, lands_files = [], assay.lands_files(manifest) %}
+  {% for node in manifest.get('sources', {}).values() | sort(attribute='name') %}
+    {% set is_landed = lands_files and node.schema == 'bronze' %}
+    {% if is_landed or 'contract' in node.config.meta %}
       {% do tables.append({
+        'is_table': not is_landed,
         'feed': node.name,
         'source': node.source_name,
         'schema': node.schema,
@@ -20,6 +24,11 @@
   {% do return(tables) %}
 {% endmacro %}
 
+{% macro lands_files(manifest) %}
+  {% set hooks = manifest.get('nodes', {}).values() | selectattr('resource_type', 'eq', 'operation') %}
+  {% do return('assay.land(' in hooks | map(attribute='raw_code') | join) %}
+{% endmacro %}
+
 {% macro seed_names() %}
   {% do return(graph.nodes.values() | selectattr('resource_type', 'eq', 'seed') | map(attribute='name') | list) %}
 {% endmacro %}
@@ -29,7 +38,7 @@
   {% set tables = assay.contract_tables() | selectattr('feed', 'eq', feed) | list %}
   {% if not tables %}
     {% do exceptions.raise_compiler_error(
-      'No contract describes the feed "' ~ feed ~ '". Add it under models/bronze/, or run `assay scaffold` to remove its models.'
+      'No contract describes the feed "' ~ feed ~ '". Give its source table a `config.meta.contract`, or run `assay scaffold` to remove its models.'
     ) %}
   {% endif %}
   {% set problems = assay.table_problems(tables[0]) %}

@@ -6,7 +6,7 @@
 #}
 {% macro normalise_contract(table) %}
   {% set written = table.meta.contract %}
-  {% set contract = {'feed': table.feed, 'source': table.source, 'file': table.file, 'fields': {}} %}
+  {% set contract = {'feed': table.feed, 'source': table.source, 'file': table.file, 'is_table': table.get('is_table', false), 'fields': {}} %}
   {% for key, spec in assay.contract_keys().feed.items() %}
     {% do contract.update({key: written.get(key, spec.get('default'))}) %}
   {% endfor %}

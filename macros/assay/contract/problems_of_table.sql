@@ -17,7 +17,7 @@
       {% do problems.extend(assay.column_problems(column.name, dict(rules, data_type=column.data_type), at, unchecked if of_feed else written, keys)) %}
     {% endif %}
   {% endfor %}
-  {% do return(problems or assay.feed_problems(table) or assay.version_problems(table, keys) or assay.expression_problems(table)) %}
+  {% do return(problems or assay.keys_for_files(table) or assay.feed_problems(table) or assay.version_problems(table, keys) or assay.expression_problems(table)) %}
 {% endmacro %}
 
 {# Mistakes around the contract: its name, its schema, and keys that missed `config.meta.contract`. #}
@@ -26,9 +26,8 @@
   {% set names = table.columns | map(attribute='name') | map('lower') | list %}
   {% for is_wrong, message in [
     ['contract' not in table.meta, 'is missing. A table in the bronze schema needs `config: {meta: {contract: {version: "1.0.0", owner: ...}}}`'],
-    [table.schema != 'bronze', 'is on a source in the schema "' ~ table.schema ~ '". Give its source `schema: bronze`'],
-    [table.identifier != table.feed, 'has an `identifier`. Remove it: a feed lands in bronze under its own name'],
-    [not modules.re.fullmatch('[A-Za-z][A-Za-z0-9_]*', table.feed), 'needs a name of letters, digits and underscores. Use `files` to read a folder with another name'],
+    [not table.is_table and table.identifier != table.feed, 'has an `identifier`. Remove it: a feed lands in bronze under its own name'],
+    [not modules.re.fullmatch('[A-Za-z][A-Za-z0-9_]*', table.feed), 'needs a name of letters, digits and underscores. For another name, use ' ~ ('`identifier`' if table.is_table else '`files`')],
     [not names, 'needs `columns`, each with a name and a data_type'],
     [names | unique | list != names, 'has two columns with the same name, ignoring case. Rename one'],
   ] if is_wrong %}

@@ -2,7 +2,7 @@
   The one-call models that a project's contracts need, as {name, folder, call}. dbt draws its graph
   before a contract can be read, so each call spells out the names that it depends on.
 #}
-{% macro scaffolding(contracts) %}
+{% macro scaffolding(contracts, lands_files=true) %}
   {% set feeds = contracts | map(attribute='feed') | sort %}
   {% set models = [] %}
   {% for contract in contracts %}
@@ -23,7 +23,7 @@
       {% do models.append({'name': 'silver_' ~ feed ~ '_history', 'folder': 'silver', 'call': 'assay.history(' ~ tojson(feed) ~ ')'}) %}
     {% endif %}
   {% endfor %}
-  {% for name in ['ledger', 'deliveries', 'violations'] %}
+  {% for name in ['ledger', 'deliveries', 'violations'] if lands_files or name != 'deliveries' %}
     {% do models.append({'name': 'audit_' ~ name, 'folder': 'audit', 'call': 'assay.' ~ name ~ '(' ~ tojson(feeds) ~ ')'}) %}
   {% endfor %}
   {% do return(models) %}

@@ -4,7 +4,7 @@
 #}
 {% macro fates_sql(contract, staging, parents) -%}
 with recursive
-{{ assay.delivery_verdicts(contract, staging) }},
+{{ assay.table_verdicts() if contract.is_table else assay.delivery_verdicts(contract, staging) }},
 
 {{ assay.feed_events(contract, staging) }},
 

@@ -7,7 +7,6 @@
   status (accepted, held or withdrawn) and reason. The query must open with `with recursive`.
 -#}
 {% macro delivery_verdicts(contract, staging) -%}
-{%- set volume = contract.volume -%}
 {%- set is_snapshot = contract.delivery == 'snapshot' -%}
 landed as (
     select * from {{ assay.delivery_log() }}
@@ -25,16 +24,7 @@ screened as (
         coalesce(decision = 'release', was_accepted) as is_settled,
         nullif(concat_ws(
             '; ',
-            {%- if 'min_rows' in volume %}
-            case when rows_in_file < {{ volume.min_rows }} then rows_in_file || ' records is below volume.min_rows {{ volume.min_rows }}' end,
-            {%- endif %}
-            {%- if 'max_rows' in volume %}
-            case when rows_in_file > {{ volume.max_rows }} then rows_in_file || ' records is above volume.max_rows {{ volume.max_rows }}' end,
-            {%- endif %}
-            {%- if contract.max_invalid_percent is not none %}
-            case when 100 * faults.rows_invalid > {{ assay.plain_number(contract.max_invalid_percent) }} * rows_delivered
-                then faults.rows_invalid || ' invalid records of ' || rows_delivered || ' is above max_invalid_percent {{ contract.max_invalid_percent }}' end,
-            {%- endif %}
+            {{ assay.volume_objections(contract) | indent(12) }}
             {%- if not contract.key and not is_snapshot and not contract.resent %}
             case when count(*) filter (decision is distinct from 'withdraw') over (partition by path order by file_sequence range between unbounded preceding and 1 preceding) > 0
                 then 'the file was rewritten and the feed has no key; say what that means with `resent: replace` or `resent: append`' end,
@@ -69,4 +59,19 @@ faults as (
     where _violations is not null
     group by _sequence
 )
+{%- endmacro %}
+
+{#- Why a delivery is outside its own limits, each followed by a comma. -#}
+{% macro volume_objections(contract) -%}
+{%- set volume = contract.volume -%}
+{%- if 'min_rows' in volume %}
+case when rows_in_file < {{ volume.min_rows }} then rows_in_file || ' records is below volume.min_rows {{ volume.min_rows }}' end,
+{%- endif %}
+{%- if 'max_rows' in volume %}
+case when rows_in_file > {{ volume.max_rows }} then rows_in_file || ' records is above volume.max_rows {{ volume.max_rows }}' end,
+{%- endif %}
+{%- if contract.max_invalid_percent is not none %}
+case when 100 * faults.rows_invalid > {{ assay.plain_number(contract.max_invalid_percent) }} * rows_delivered
+    then faults.rows_invalid || ' invalid records of ' || rows_delivered || ' is above max_invalid_percent {{ contract.max_invalid_percent }}' end,
+{%- endif %}
 {%- endmacro %}

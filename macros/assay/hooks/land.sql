@@ -1,5 +1,14 @@
 {# The release of these macros. It is part of staging's hash, since a release may read bronze differently. #}
-{% macro release() %}0.1.0{% endmacro %}
+{% macro release() %}0.2.0{% endmacro %}
+
+{# The plugin leaves its release in a session variable, and checks that of the macros itself. #}
+{% macro require_plugin() %}
+  {% if run_query("select getvariable('assay_release')")[0][0] is none %}
+    {% do exceptions.raise_compiler_error(
+      'These hooks need dbt-assay %s installed, and `plugins: [{module: assay.plugin}]` in the profile.' % assay.release()
+    ) %}
+  {% endif %}
+{% endmacro %}
 
 {#
   on-run-start: checks the contracts, lands the feeds whose models are selected, and points the
@@ -7,18 +16,20 @@
 #}
 {% macro land() %}
   {%- if execute and flags.WHICH in ['build', 'run', 'retry'] -%}
+    {%- do assay.require_plugin() -%}
     {%- set review = assay.review_contracts(assay.contract_tables(), assay.seed_names()) -%}
     {%- set selected = [] -%}
     {%- for id in selected_resources if id in graph.nodes %}{% do selected.append(graph.nodes[id].name) %}{% endfor -%}
     {%- set feeds, selected_feeds, probes, described = [], [], [], [] -%}
-    {%- for contract in review.contracts -%}
+    {%- for contract in review.contracts %}{% do probes.extend(assay.contract_probes(contract)) %}{% endfor -%}
+    {%- for contract in review.contracts if not contract.is_table -%}
       {%- set models = assay.scaffolding([contract]) | rejectattr('folder', 'eq', 'audit') | map(attribute='name') -%}
       {%- if not flags.EMPTY and models | select('in', selected) | list %}{% do selected_feeds.append(contract.feed) %}{% endif -%}
       {%- do feeds.append(assay.landing_settings(contract)) -%}
       {%- do described.append(assay.describe_feed(contract, assay.source_node(contract))) -%}
-      {%- do probes.extend(assay.contract_probes(contract)) -%}
     {%- endfor -%}
     {%- set request = {
+      'release': assay.release(),
       'problems': review.problems,
       'probes': probes,
       'stale_models': [] if review.problems else assay.stale_models(review.contracts),

@@ -1,6 +1,7 @@
 {# on-run-end: tells the plugin how the run went, so that it can report and decide whether to publish gold. #}
 {% macro publish(results) %}
   {%- if execute and flags.WHICH in ['build', 'run', 'retry'] -%}
+    {%- do assay.require_plugin() -%}
     {%- set statuses, failed_rows = {}, {} -%}
     {%- for result in results -%}
       {%- do statuses.update({result.node.unique_id: result.status | string}) -%}
@@ -15,6 +16,7 @@
         'id': node.unique_id,
         'name': node.name,
         'kind': 'ephemeral' if node.config.materialized == 'ephemeral' else node.resource_type,
+        'relation': [node.schema, node.alias] if node.resource_type == 'model' else none,
         'parents': node.depends_on.get('nodes', []),
         'owner': assay.owner_of(node) if is_gold or node.resource_type == 'exposure' else none,
         'mart': {
@@ -28,6 +30,7 @@
       }) -%}
     {%- endfor -%}
     {%- set request = {
+      'release': assay.release(),
       'is_sampled': assay.is_sampled(),
       'statuses': statuses,
       'failed_rows': failed_rows,

@@ -1,6 +1,6 @@
 {# staging._fates_<feed>: every record with its fate. `feeds` and `seeds` are what it references. #}
 {% macro fates(feed, feeds=[], seeds=[]) -%}
-  {{- config(materialized='table', schema='staging', alias='_fates_' ~ feed) -}}
+  {{- assay.place('table', 'staging', '_fates_' ~ feed) -}}
   {%- set staging = ref('stg_' ~ feed) -%}
   {%- set parents = {'feeds': {}, 'seeds': {}} -%}
   {%- for name in feeds %}{% do parents.feeds.update({name: ref('fates_' ~ name)}) %}{% endfor -%}

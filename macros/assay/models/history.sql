@@ -1,6 +1,6 @@
 {# silver.<feed>_history: every valid version of each key. A deletion is a version, with the last values. #}
 {% macro history(feed) -%}
-  {{- config(materialized='view', schema='silver', alias=feed ~ '_history') -}}
+  {{- assay.place('view', 'silver', feed ~ '_history') -}}
   {%- set fates = ref('fates_' ~ feed) -%}
   {%- if execute -%}
 select

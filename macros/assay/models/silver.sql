@@ -1,6 +1,6 @@
 {# silver.<feed>: the newest valid version of each live key. #}
 {% macro silver(feed) -%}
-  {{- config(materialized='view', schema='silver', alias=feed) -}}
+  {{- assay.place('view', 'silver', feed) -}}
   {%- set fates = ref('fates_' ~ feed) -%}
   {%- if execute -%}
 select

@@ -12,7 +12,12 @@
   {{ run_hooks(pre_hooks, inside_transaction=False) }}
   {{ run_hooks(pre_hooks, inside_transaction=True) }}
   {% call statement('main') %}
-    {{ assay.staging_statement(model.alias, sql, target, can_append) }}
+    {% set feed = config.get('meta').assay_feed %}
+    {% if (assay.contract_tables() | selectattr('feed', 'eq', feed) | first).is_table %}
+      {{ assay.table_staging_statement(assay.load_contract(feed), sql, target) }}
+    {% else %}
+      {{ assay.staging_statement(feed, sql, target, can_append) }}
+    {% endif %}
   {% endcall %}
   {{ run_hooks(post_hooks, inside_transaction=True) }}
   {% do adapter.commit() %}

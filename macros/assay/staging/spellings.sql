@@ -58,6 +58,7 @@ plain_{{ v }} as (
 -#}
 {% macro settle_spellings(columns, v, contract) -%}
 {%- set is_snapshot = contract.delivery == 'snapshot' -%}
+{%- set log = '(select 1 as sequence, 1 as file_sequence)' if contract.is_table else assay.delivery_log() -%}
 signs_{{ v }} as (
     select
         {%- for column in columns %}
@@ -67,7 +68,7 @@ signs_{{ v }} as (
         {%- endfor %}
         _sequence, _line
     from values_{{ v }}
-    where _sequence >= {{ assay.first_to_survey() }}{{ ' and ":is_row"' if columns | selectattr('slot') | list == columns }}
+    where _sequence >= {{ 1 if contract.is_table else assay.first_to_survey() }}{{ ' and ":is_row"' if columns | selectattr('slot') | list == columns }}
 ),
 
 tallies_{{ v }} as (
@@ -100,8 +101,8 @@ spellings_{{ v }} as (
         {%- endfor %}
         whole.sequence as _sequence
     from tallies_{{ v }} as tallies
-    inner join {{ assay.delivery_log() }} as part on part.sequence = tallies._sequence
-    inner join {{ assay.delivery_log() }} as whole on whole.sequence >= part.sequence and
+    inner join {{ log }} as part on part.sequence = tallies._sequence
+    inner join {{ log }} as whole on whole.sequence >= part.sequence and
         {{ 'whole.feed = part.feed and whole.sequence < least(gone_in, part.next_whole, 2147483647)' if is_snapshot else 'whole.file_sequence = part.file_sequence' }}
     group by whole.sequence
 )

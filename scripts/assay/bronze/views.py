@@ -40,7 +40,8 @@ def expose_bronze(connection: DuckDBPyConnection, bronze: Log, feeds: Sequence[F
     connection.execute("create schema if not exists bronze")
     views = connection.execute(
         "select view_name from duckdb_views() "
-        "where database_name = current_database() and schema_name = 'bronze'"
+        "where database_name = current_database() and schema_name = 'bronze' "
+        "and (contains(sql, '_is_json') or view_name = '_gone')"
     ).fetchall()
     for (name,) in views:
         connection.execute(f"drop view bronze.{identifier(name)}")

@@ -23,7 +23,7 @@ def land() -> None:
 
     project = Project.around(Path.cwd())
     project.require_own_bronze()
-    feeds = feeds_of(read_contracts(project))
+    feeds = feeds_of([one for one in read_contracts(project) if not one["is_table"]])
     with lock_warehouse(project):
         deliveries = land_feeds(project, Bronze(project), feeds, feeds, say)
     refused = [delivery for delivery in deliveries if delivery.outcome == "refused"]

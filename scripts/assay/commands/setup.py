@@ -30,6 +30,19 @@ def init(folder: Path, empty: bool) -> None:
     say(f"Made a project in {folder}. Go there and {step}.")
 
 
+@click.command(epilog=example("pip install --upgrade ./assay && assay upgrade"))
+def upgrade() -> None:
+    """Replace the project's copy of Assay's macros and tests with this release's."""
+    from assay.releases import own_release, upgrade
+    from assay.scaffold import scaffold
+
+    project = Project.around(Path.cwd())
+    say(f"Replaced the macros of release {upgrade(project)} with those of {own_release()}.")
+    for line in scaffold(project):
+        say(line)
+    say("Review the change in git, then run `dbt build`.")
+
+
 @click.command(epilog=example("assay scaffold && dbt build"))
 def scaffold() -> None:
     """Write or update the one-call models that the contracts need."""

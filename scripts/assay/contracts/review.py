@@ -15,6 +15,7 @@ from assay.contracts.yaml_files import child
 from assay.contracts.yaml_mistakes import contract_node, yaml_mistakes
 from assay.errors import AssayError
 from assay.project import Project
+from assay.releases import require_same_release
 from assay.wording import some_of
 
 
@@ -27,6 +28,7 @@ class Mistake(NamedTuple):
 
 def read_contracts(project: Project) -> list[dict[str, Any]]:
     """The project's normalised contracts, for commands that run outside dbt."""
+    require_same_release(project)
     tables = yaml_files.contract_tables(project)
     review = bundled_macros().review_contracts(tables, list(yaml_files.seed_files(project)))
     _refuse(mistakes_in(project, review))

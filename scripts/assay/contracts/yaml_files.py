@@ -1,6 +1,7 @@
 """Contracts as their files have them, before dbt drops what it does not expect."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,12 +55,19 @@ def contract_tables(project: Project) -> list[dict[str, Any]]:
     )
     tables = []
     for written in (table for file in files for table in written_tables(project, file)):
-        table = _rendered(_as_table(written), mapping(settings.get("vars")), written.file)
+        table = _as_table(written)
+        if "contract" not in table["meta"] and not lands_files(settings):
+            continue
+        table = _rendered(table, mapping(settings.get("vars")), written.file)
         config = mapping(written.source.get("config")) | mapping(written.table.get("config"))
-        is_feed = table["schema"] == "bronze" or "contract" in table["meta"]
-        if is_feed and config.get("enabled") is not False:
-            tables.append(table)
+        is_landed = table["schema"] == "bronze" and lands_files(settings)
+        if (is_landed or "contract" in table["meta"]) and config.get("enabled") is not False:
+            tables.append(table | {"is_table": not is_landed})
     return sorted(tables, key=lambda table: table["feed"])
+
+
+def lands_files(settings: dict[str, Any]) -> bool:
+    return "assay.land(" in str(settings.get("on-run-start"))
 
 
 def seed_files(project: Project) -> dict[str, Path]:
@@ -137,7 +145,9 @@ def _rendered(value: Any, variables: dict[str, Any], file: str) -> Any:
     environment = SandboxedEnvironment()
     environment.filters |= dict.fromkeys(("as_text", "as_number", "as_bool", "as_native"), str)
     try:
-        text = environment.from_string(value).render(var=variables.get, env_var=os.environ.get)
+        text = environment.from_string(value).render(
+            var=variables.get, env_var=os.environ.get, target=defaultdict(str)
+        )
     except TemplateError as error:
         raise AssayError(
             f"{file}: dbt reads {value!r} as Jinja, and it is not valid: {error}. "

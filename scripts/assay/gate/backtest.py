@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 from assay import trial
 from assay.bronze.store import Bronze
 from assay.bronze.views import expose_bronze
+from assay.built import last_built
 from assay.contracts.privacy import shown_columns, shown_value
 from assay.contracts.review import feeds_of
 from assay.contracts.yaml_files import seed_files
@@ -21,7 +22,7 @@ from assay.gate.places import feed_place
 from assay.gate.state import Contract, State, downstream_of
 from assay.project import Project
 from assay.sql import identifier, literal
-from assay.wording import counted
+from assay.wording import counted, some_of
 
 _COUNT_SAMPLES = 2
 _MOST_SAMPLED_RULES = 5
@@ -35,6 +36,9 @@ def backtest(
     before = old.contracts if old else {}
     stored = {file.feed for file in bronze.files} & new.contracts.keys()
     feeds = sorted(_affected(before, new.contracts) & stored & (before.keys() if old else stored))
+    tables = sorted(n for n in _affected(before, new.contracts) if new.contracts[n]["is_table"])
+    if tables:
+        notes.append(f"Backtest: it reads only bronze, so not the table of {some_of(tables)}.")
     if not feeds:
         notes.append("Backtest: no feed with stored records has other rules.")
         return
@@ -49,7 +53,7 @@ def backtest(
         else:
             _attach_last_build(connection, project)
         for feed in feeds:
-            was = f"fates.{identifier(feed)}" if old else f"staging.{identifier('_fates_' + feed)}"
+            was = f"fates.{identifier(feed)}" if old else last_built(project).fates(feed)
             try:
                 count = _pair_fates(
                     connection, f'":before".{was}', f'":after".fates.{identifier(feed)}'
@@ -98,6 +102,8 @@ def _judge(
     ):
         needed |= more
     contracts = {feed: state.contracts[feed] for feed in needed}
+    if tables := [feed for feed, contract in contracts.items() if contract["is_table"]]:
+        raise AssayError(f"--backtest cannot judge a reference to the table {some_of(tables)}.")
     folder.mkdir()
     with trial.connect(folder) as connection:
         expose_bronze(connection, bronze, feeds_of(list(contracts.values())))

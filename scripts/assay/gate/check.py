@@ -20,11 +20,13 @@ from assay.gate.state import State
 from assay.gate.sunsets import Notice
 from assay.gate.waivers import Waivers
 from assay.project import Project
+from assay.releases import require_same_release
 
 
 def check_project(
     project: Project, against: str | None, with_backtest: bool, notice_days: int | None
 ) -> Report:
+    require_same_release(project)
     today = today_in_utc()
     waivers = Waivers(project, today)
     notes = [] if against else ["Only the lints ran. To compare, add --against REF."]

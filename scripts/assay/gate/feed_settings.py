@@ -36,6 +36,9 @@ def setting_changes(pair: VersionPair) -> Iterator[Change]:
         if _folded(key, old[key]) != _folded(key, new[key]):
             rule = "feed-format-stated" if key == "resent" and not old[key] else rule
             yield Change(rule, went(key, old[key], new[key]), at=(key,))
+    if old["is_table"] != new["is_table"]:
+        was, now = ("a table" if contract["is_table"] else "files" for contract in (old, new))
+        yield Change("feed-delivery-changed", f"It is read from {now}, not from {was}.")
     if old["owner"] != new["owner"]:
         was, now = owner_text(old["owner"]), owner_text(new["owner"])
         message = went("owner", was, now) if was != now else "Its owner's webhook changed."

@@ -110,7 +110,7 @@ class FeedVersion:
         """A contract of this version only, for plain records."""
         fields = {slot: self.contract["fields"][slot] for slot in self.written["slots"]}
         only = {"versions": [self.written], "columns": self.written["columns"], "previous": []}
-        return self.contract | only | {"fields": fields, "delivery": "changes"}
+        return self.contract | only | {"fields": fields, "delivery": "changes", "is_table": False}
 
 
 def versions_of(contract: Contract) -> dict[int, FeedVersion]:

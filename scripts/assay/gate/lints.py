@@ -37,7 +37,8 @@ def lint(state: State, mistakes: list[Mistake], notice: Notice) -> Iterator[Find
                 if is_bare
                 else one
             )
-    for exposure in state.own("exposure"):
+    has_gold = any(layer(node) == "gold" for node in state.own("model"))
+    for exposure in state.own("exposure") if has_gold else []:
         if names := [name_of(node) for node in state.parents(exposure) if layer(node) != "gold"]:
             message = f"It depends on {some_of(names)}, outside gold."
             place = node_place(state, exposure, key="depends_on")

@@ -36,7 +36,7 @@ class State:
 
     @cached_property
     def tables(self) -> list[dict[str, Any]]:
-        return list(bundled_macros().contract_tables(self.manifest.get("sources", {})))
+        return list(bundled_macros().contract_tables(self.manifest))
 
     @cached_property
     def review(self) -> dict[str, Any]:

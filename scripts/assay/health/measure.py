@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from assay.contracts.feed import Described
 from assay.health import reasons
-from assay.health.reasons import UNRESOLVED, Fault, fates_of
+from assay.health.reasons import UNRESOLVED, Fault, Judged
 from assay.health.state import Change, Consumer, FeedHealth, Point, VersionUse, Waiting
 from assay.publishing.run import Node, Run
 from assay.sql import literal
@@ -41,8 +41,7 @@ class Measured(NamedTuple):
     waiting: list[Waiting]
 
 
-def earlier_verdicts(connection: DuckDBPyConnection, feed: str) -> Verdicts | None:
-    fates = fates_of(feed)
+def earlier_verdicts(connection: DuckDBPyConnection, fates: str) -> Verdicts | None:
     try:
         [(last,)] = connection.execute(f"select max(_sequence) from {fates}").fetchall()
     except duckdb.CatalogException:
@@ -68,17 +67,19 @@ class Measurer:
     def measure(self, feed: str, known_sequence: int, earlier: Verdicts | None) -> Measured:
         """`known_sequence` is the last delivery that an earlier build reported on."""
         log = self._rows(
-            f"select * from audit.deliveries where feed = {literal(feed)} order by sequence"
+            f"select * from {self.run.built.deliveries} "
+            f"where feed = {literal(feed)} order by sequence"
         )
         tallies = self._rows(f"""
             select _sequence as sequence, _version as version, _fate as fate, count(*) as n,
                 count(*) filter ({UNRESOLVED}) as unresolved,
                 count(*) filter ({UNRESOLVED} and _violations[1].rule <> 'delivery_held') as own,
                 count(*) filter (_fate = 'current' and _warnings is not null) as warned
-            from {fates_of(feed)} where _fate is not null group by all
+            from {self.run.built.fates(feed)} where _fate is not null group by all
         """)
         contracts = {name: described.contract for name, described in self.feeds.items()}
-        faults = reasons.find_faults(self.connection, contracts[feed])
+        judged = Judged(self.connection, contracts, self.run.built)
+        faults = reasons.find_faults(judged, feed)
         merged = reasons.merged(faults)
         waiting = [_waiting(row) for row in log if row["needs_action"]]
         accepted = [row for row in log if row["status"] == "accepted"]
@@ -96,8 +97,7 @@ class Measurer:
                 feed, [r for r in tallies if r["sequence"] > known_sequence], earlier
             ),
             reasons=[
-                reasons.with_causes(self.connection, contracts, feed, reason)
-                for reason in merged[:_MOST_REASONS]
+                reasons.with_causes(judged, feed, reason) for reason in merged[:_MOST_REASONS]
             ],
             count_reasons=len(merged),
             waiting=waiting[-_MOST_WAITING:],
@@ -120,7 +120,7 @@ class Measurer:
                 list,
                 self.connection.execute(f"""
                 with rejected as (
-                    select _sequence, _line, _fate from {fates_of(feed)}
+                    select _sequence, _line, _fate from {self.run.built.fates(feed)}
                     where _fate in ('quarantined', 'withdrawn')
                         and _sequence <= {earlier.last_sequence}
                 )

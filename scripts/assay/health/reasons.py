@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from assay.built import Built
 from assay.contracts.privacy import shown_columns, shown_value
 from assay.health.state import Cause, Reason, Sample
 from assay.sql import identifier, literal
@@ -25,14 +26,18 @@ class Fault(NamedTuple):
     reason: Reason
 
 
-def fates_of(feed: str) -> str:
-    return f"staging.{identifier('_fates_' + feed)}"
+class Judged(NamedTuple):
+    """The feeds of a build."""
+
+    connection: DuckDBPyConnection
+    contracts: Mapping[str, Contract]
+    built: Built
 
 
-def find_faults(connection: DuckDBPyConnection, contract: Contract) -> list[Fault]:
+def find_faults(judged: Judged, feed: str) -> list[Fault]:
     """Newest delivery first. A hold is a matter of its delivery, and is not among them."""
-    rows = connection.execute(f"""
-        with faults as not materialized ({_faults(contract["feed"])}),
+    rows = judged.connection.execute(f"""
+        with faults as not materialized ({_faults(judged.built.fates(feed))}),
         named as (
             select field from faults where rule = 'unknown_field'
             group by field order by count(*) desc, field limit {_MOST_UNKNOWN_FIELDS}
@@ -47,7 +52,7 @@ def find_faults(connection: DuckDBPyConnection, contract: Contract) -> list[Faul
         group by _sequence, is_warning, rule, known
         order by _sequence desc, rule, known
     """).fetchall()
-    shown, faults = shown_columns([contract]), []
+    shown, faults = shown_columns([judged.contracts[feed]]), []
     for sequence, delivery, is_warning, rule, field, message, count, places in rows:
         samples = [
             Sample(delivery=delivery, line=line, value=shown_value(shown, rule, field, value))
@@ -82,16 +87,14 @@ def merged(faults: Iterable[Fault]) -> list[Reason]:
     return sorted(found.values(), key=lambda r: (r.is_warning, -r.count, r.field or "", r.rule))
 
 
-def with_causes(
-    connection: DuckDBPyConnection, contracts: Mapping[str, Contract], feed: str, reason: Reason
-) -> Reason:
+def with_causes(judged: Judged, feed: str, reason: Reason) -> Reason:
     if reason.rule != "references" or reason.field is None:
         return reason
     orphans = f"""
-        select value, count(*) as n from ({_faults(feed)})
+        select value, count(*) as n from ({_faults(judged.built.fates(feed))})
         where rule = 'references' and field = {literal(reason.field)} group by value
     """
-    causes = sorted(_causes(connection, contracts, feed, reason.field, orphans), key=_size)
+    causes = sorted(_causes(judged, feed, reason.field, orphans), key=_size)
     return reason.model_copy(update={"causes": causes[:_MOST_CAUSES]})
 
 
@@ -99,12 +102,12 @@ def _size(cause: Cause) -> tuple[int, str]:
     return -cause.count, cause.text
 
 
-def _faults(feed: str) -> str:
+def _faults(fates: str) -> str:
     return " union all ".join(
         f"""
         select _sequence, _delivery, _line, {is_warning} as is_warning,
             unnest({column}, recursive := true)
-        from {fates_of(feed)} where {condition}
+        from {fates} where {condition}
         """
         for is_warning, column, condition in [
             (False, "_violations", UNRESOLVED),
@@ -113,28 +116,23 @@ def _faults(feed: str) -> str:
     )
 
 
-def _causes(
-    connection: DuckDBPyConnection,
-    contracts: Mapping[str, Contract],
-    feed: str,
-    column: str,
-    orphans: str,
-) -> Iterator[Cause]:
+def _causes(judged: Judged, feed: str, column: str, orphans: str) -> Iterator[Cause]:
     """`orphans` gives each missing `value`, and the count `n` of records that wait for it."""
+    connection, contracts, built = judged
     targets = {
         c["name"]: c["rules"].get("references") for c in contracts[feed]["versions"][0]["columns"]
     }
     parent, _, member = str(targets.get(column)).partition(".")
     if parent not in contracts:
         [(count,)] = connection.execute(f"select sum(n) from ({orphans})").fetchall()
-        yield Cause(count=count, text=f"the seed {parent} has no such {member}")
+        yield Cause(count=count, text=f"{parent} has no such {member}")
         return
     blamed = f"""
         select any_value(n) as n, arg_max(_violations[1], (_sequence, _line)) as fault
         from ({orphans}) as orphans
         left join (
             select cast({identifier(member)} as varchar) as value, _violations, _sequence, _line
-            from {fates_of(parent)} where _fate = 'quarantined'
+            from {built.fates(parent)} where _fate = 'quarantined'
         ) using (value)
         group by value
     """
@@ -146,7 +144,7 @@ def _causes(
                 select fault.value, sum(n) as n from ({blamed})
                 where fault.rule = 'references' and fault.field = {literal(field)} group by all
             """
-            for cause in _causes(connection, contracts, parent, field, further):
+            for cause in _causes(judged, parent, field, further):
                 yield Cause(count=cause.count, text=f"through {parent}, {cause.text}")
         elif rule:
             fault = shortened(f"{field} {message}" if field else message, 200)

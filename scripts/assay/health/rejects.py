@@ -10,10 +10,11 @@ from duckdb import DuckDBPyConnection
 from assay import trial
 from assay.bronze.log import Log
 from assay.bronze.views import expose_bronze
+from assay.built import last_built
 from assay.contracts.macros import bundled_macros
 from assay.contracts.review import contract_named, feeds_of, read_contracts
 from assay.errors import AssayError
-from assay.health.reasons import UNRESOLVED, fates_of
+from assay.health.reasons import UNRESOLVED
 from assay.project import Project
 from assay.spreadsheets import NOTE_COLUMN, inert
 from assay.sql import identifier, literal
@@ -26,6 +27,8 @@ def export_rejects(
     project: Project, feed: str, major: int | None, out: TextIO, say: Callable[[str], None]
 ) -> None:
     contract = contract_named(read_contracts(project), feed)
+    if contract["is_table"]:
+        raise AssayError(f"{feed} is a table. Its rejected rows are in quarantine_{feed}.")
     with trial.scratch_connection() as connection:
         _copy_rejected(connection, project, feed, major)
         expose_bronze(connection, Log(project.bronze), feeds_of([contract]))
@@ -62,7 +65,7 @@ def _copy_rejected(
             create table rejected as
             select _sequence, _line, _delivery, _violations, ":fates" as ":typed",
                 cast(split_part(_version, '.', 1) as integer) as ":major"
-            from built.{fates_of(feed)} as ":fates"
+            from built.{last_built(project).fates(feed)} as ":fates"
             where {UNRESOLVED} and _violations[1].rule <> 'delivery_held'
                 and {"true" if major is None else f'":major" = {major}'}
         """)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
 
+from assay.built import Built
 from assay.contracts.feed import Frozen, Owner
 from assay.wording import counted, some_of
 
@@ -29,6 +30,7 @@ class Node(Frozen):
     parents: list[str]
     mart: Mart | None
     owner: Owner | None = None
+    relation: tuple[str, str] | None = None
 
     @property
     def title(self) -> str:
@@ -36,6 +38,7 @@ class Node(Frozen):
 
 
 class Run(Frozen):
+    release: str | None = None
     is_sampled: bool
     statuses: dict[str, str]
     failed_rows: dict[str, int] = {}
@@ -52,6 +55,10 @@ class Run(Frozen):
             for parent in node.parents:
                 children.setdefault(parent, []).append(node)
         return children
+
+    @cached_property
+    def built(self) -> Built:
+        return Built(relations={node.name: node.relation for node in self.nodes if node.relation})
 
     @property
     def failed(self) -> list[str]:

@@ -9,6 +9,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from assay import trial
+from assay.built import last_built
 from assay.contracts.macros import bundled_macros
 from assay.contracts.yaml_files import seed_files
 from assay.project import Project
@@ -66,7 +67,7 @@ def _copy(project: Project, feed: str, members: set[str], is_own: bool, file: Pa
             connection.execute(f"""
                 copy (
                     select distinct {columns}, _fate, _is_deleted
-                    from built.staging.{identifier("_fates_" + feed)}
+                    from built.{last_built(project).fates(feed)}
                     {keeps_own_rules if is_own else ""}
                 ) to {literal(str(file))}
             """)

@@ -43,7 +43,7 @@ class Validation:
 
     def __init__(self, project: Project, feed: str, paths: list[Path]) -> None:
         contracts = read_contracts(project)
-        self.contract = contract_named(contracts, feed)
+        self.contract = contract_named(contracts, feed) | {"is_table": False}
         self.verdicts: list[Verdict] = []
         self.deliveries: list[Delivery] = []
         self.totals: dict[str, Counter[str]] = {"error": Counter(), "warning": Counter()}

@@ -9,6 +9,7 @@ from support.sandbox import Sandbox, column
 
 PROJECT = """
 name: cases
+on-run-start: ["-- assay.land()"]
 models:
   cases:
     silver: {+materialized: table}

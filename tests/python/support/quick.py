@@ -19,6 +19,7 @@ MACROS = Macros(REPOSITORY / "macros" / "assay")
 _STATE = SimpleNamespace(config={}, relations={}, connection=None)
 MACROS.context.update(
     execute=True,
+    model={"package_name": "assay"},
     config=lambda **settings: _STATE.config.update(settings) or "",
     ref=lambda name: _STATE.relations[name],
     source=lambda _, feed: f'bronze."{feed}"',
@@ -29,7 +30,7 @@ MACROS.context.update(
 class QuickSandbox(Sandbox):
     def __init__(self, root):
         super().__init__(root)
-        self.write("dbt_project.yml", "name: assay\n")
+        self.write("dbt_project.yml", "name: assay\non-run-start: ['{{ assay.land() }}']\n")
         self.said = []
         self.judged = {}
         """For each feed, what the last build did to its staging table: create, insert or select."""
@@ -46,6 +47,7 @@ class QuickSandbox(Sandbox):
     def build(self):
         contracts = self._land()
         MACROS.load_contract = contracts.__getitem__
+        MACROS.contract_tables = contracts.values
         _STATE.connection, _STATE.relations = self.connection, {}
         for seed in (self.root / "seeds").glob("*.csv"):
             _STATE.relations[seed.stem] = f"read_csv('{seed}', all_varchar = true, header = true)"
@@ -74,6 +76,7 @@ class QuickSandbox(Sandbox):
         feeds = feeds_of(list(contracts.values()))
         self.said = []
         start = hooks.Start(
+            release=MACROS.release(),
             problems=[],
             probes=[],
             stale_models=[],

@@ -1,4 +1,4 @@
-{# dbt uses these in a project of Assay's own, and ignores them when Assay is an installed package. #}
+{# For a project of Assay's own. This file is outside the package, so installing that overrides nothing. #}
 
 {# The layers are schemas with plain names. #}
 {% macro generate_schema_name(custom_schema_name, node) -%}

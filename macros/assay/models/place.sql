@@ -1,0 +1,8 @@
+{#
+  Configures a one-call model. A project of Assay's own has a schema for each layer, so its relations
+  take short names. Another may put every model in one schema, so there they keep the models' names.
+#}
+{% macro place(materialized, layer, short_name) -%}
+  {{- config(materialized=materialized, schema=layer) -}}
+  {%- if model.package_name == 'assay' %}{{ config(alias=short_name) }}{% endif -%}
+{%- endmacro %}
