@@ -3,13 +3,17 @@ BIN := .venv/bin
 UV := .tools/bin/uv
 READY := .venv/.ready
 
-.PHONY: build test test-long lint ruff mypy sqlfluff docs hooks sample
+.PHONY: build test test-install test-long lint ruff mypy sqlfluff docs hooks sample
 
 build: $(READY)
 	$(BIN)/dbt build
 
 test: $(READY)
 	$(BIN)/pytest -n auto --dist loadgroup
+
+# Installs Assay as its users do, and runs the README's commands.
+test-install: $(READY)
+	$(BIN)/pytest -n auto -m install
 
 # The property tests and the crash test at length.
 test-long: $(READY)

@@ -15,6 +15,9 @@ class Built(Frozen):
     def fates(self, feed: str) -> str:
         return self._relation(f"fates_{feed}", ("staging", f"_fates_{feed}"))
 
+    def staging(self, feed: str) -> str:
+        return self._relation(f"stg_{feed}", ("staging", feed))
+
     @property
     def deliveries(self) -> str:
         return self._relation("audit_deliveries", ("audit", "deliveries"))

@@ -19,7 +19,7 @@ from assay.errors import AssayError
 from assay.health import gold, summary
 from assay.health.measure import Measured, Measurer, earlier_verdicts
 from assay.health.running import mark_running
-from assay.health.state import load_health, save_health
+from assay.health.state import Failure, load_health, save_health
 from assay.landing.land import land_feeds
 from assay.project import Project
 from assay.publishing.gold import publish_gold
@@ -48,6 +48,12 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def note_not_started(project: Project, error: str) -> None:
+    """For a build that holds the lock, and cannot get as far as its first hook."""
+    changes = {"started_at": None, "built_at": now(), "error": error}
+    save_health(project, load_health(project).model_copy(update=changes))
+
+
 class Build:
     """One run of dbt, from its first hook to its last. The caller holds the warehouse's lock."""
 
@@ -73,19 +79,24 @@ class Build:
         }
 
     def end(self, connection: DuckDBPyConnection, run: Run) -> None:
+        """Gold is published first, so that nothing in the reporting can keep it back."""
         try:
             require_same_release(self._project, run.release)
             run.built.save(self._project)
-            measured = self._measure(connection, run)
+            self._record_accepted(connection, run)
             self._note(failures=gold.failures(run, self._health.failures))
-            error = self._publish(connection, run)
-            self._alert(run, measured)
-        except (AssayError, OSError, duckdb.Error) as failure:
+            outcome, is_written = self._publish(connection, run)
+            try:
+                measured = self._measure(connection, run)
+            finally:
+                self._say(outcome)
+            self._alert(run, measured, [] if is_written else [gold.NOT_WRITTEN])
+        except Exception as failure:
             self._finish(str(failure))
             raise
-        self._finish(error)
-        if error:
-            raise AssayError(error)
+        self._finish(None if is_written else outcome)
+        if not is_written:
+            raise AssayError(outcome)
         if any(one.health.reasons or one.waiting for one in measured) or self._health.failures:
             self._say("For the reasons and the next steps, run `assay status`.")
 
@@ -115,9 +126,6 @@ class Build:
 
     def _measure(self, connection: DuckDBPyConnection, run: Run) -> list[Measured]:
         """The feeds that this run judged. The others stay as an earlier one measured them."""
-        if not run.built_in_full("audit_deliveries"):
-            return []
-        self._record_accepted(connection, run.built.deliveries)
         known = {feed.name: feed for feed in self._health.feeds if feed.name in self._feeds}
         measurer = Measurer(connection, run, self._feeds, now())
         measured = [
@@ -132,41 +140,41 @@ class Build:
                 self._say(line)
         return measured
 
-    def _record_accepted(self, connection: DuckDBPyConnection, deliveries: str) -> None:
+    def _record_accepted(self, connection: DuckDBPyConnection, run: Run) -> None:
         """Before gold shows a delivery, bronze notes that it was accepted, so a rebuild agrees."""
-        accepted = connection.execute(
-            f"select sequence from {deliveries} inner join bronze._deliveries using (sequence) "
-            "where status = 'accepted' and not was_accepted order by sequence"
-        ).fetchall()
-        if accepted and not self._bronze.is_read_only:
+        if self._bronze.is_read_only or not run.built_in_full("audit_deliveries"):
+            return
+        accepted = connection.execute(f"""
+            select sequence from {run.built.deliveries} join bronze._deliveries using (sequence)
+            where status = 'accepted' and not was_accepted order by sequence
+        """).fetchall()
+        if accepted:
             self._bronze.append(Commit(accepted=[sequence for (sequence,) in accepted]))
 
-    def _publish(self, connection: DuckDBPyConnection, run: Run) -> str | None:
-        """Returns what went wrong, since the owners are to be alerted all the same."""
+    def _publish(self, connection: DuckDBPyConnection, run: Run) -> tuple[str, bool]:
+        """Returns what to say, and False if gold should have been written and was not."""
         project = self._project
         if reason := run.reason_to_withhold():
             kept = " Published gold is as it was." if project.gold_database.exists() else ""
-            self._say(f"Gold was not published: {reason}.{kept}")
             self._note(withheld=reason)
-            return None
+            return f"Gold was not published: {reason}.{kept}", True
         try:
             publish_gold(connection, project, run.marts)
         except (OSError, duckdb.Error) as error:
             self._note(withheld="it could not be written")
-            return f"Could not publish gold: {error}. Mend that and build again."
+            return f"Could not publish gold: {error}. Mend that and build again.", False
         marts = gold.published_marts(connection, run)
         self._note(withheld=None, published_at=now(), marts=marts, failures=[])
         places = (
             f"{project.shown(project.gold_database)} and {project.shown(project.gold_parquet)}/"
         )
-        self._say(f"Published {counted(len(marts), 'mart')} to {places}.")
-        return None
+        return f"Published {counted(len(marts), 'mart')} to {places}.", True
 
-    def _alert(self, run: Run, measured: list[Measured]) -> None:
+    def _alert(self, run: Run, measured: list[Measured], more: list[Failure]) -> None:
         if self._bronze.is_read_only or run.is_sampled:
             return
         health = self._health
-        unsent, note = notify(self._bronze, run, measured, health.failures, now(), self._say)
+        unsent, note = notify(self._bronze, run, measured, health.failures + more, now(), self._say)
         untried = self._feeds.keys() - {one.health.name for one in measured}
         unsent += [alert for alert in health.unsent if alert.about in untried]
         self._note(unsent=unsent, alert_note=note if measured else note or health.alert_note)

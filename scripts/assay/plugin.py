@@ -3,6 +3,7 @@
 It does no work of its own accord, because dbt also loads it to compile and to write docs.
 """
 
+import contextlib
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -47,6 +48,7 @@ class Plugin(BasePlugin):
             self.lock = lock_warehouse(self.project)
             self.project.remember_build_database(database)
             _create_whole(database, self.project)
+            _require_free(database, self.project, getattr(flags, "WHICH", None))
         except (AssayError, OSError, duckdb.Error) as error:
             raise DbtRuntimeError(str(error)) from None
 
@@ -74,6 +76,20 @@ def _create_whole(database: Path, project: Project) -> None:
         fresh = disk.empty_folder(project.scratch / "creating") / database.name
         duckdb.connect(fresh).close()
         disk.move_into_place(fresh, database)
+
+
+def _require_free(database: Path, project: Project, command: str | None) -> None:
+    """dbt would answer with a traceback, and no hook would run."""
+    try:
+        with contextlib.suppress(duckdb.ConnectionException):  # This process has it open already.
+            duckdb.connect(database).close()
+    except duckdb.IOException as error:
+        message = f"Cannot open {project.shown(database)}: {error}"
+        if "lock" in str(error):
+            message += "\nClose that connection. Analysts should query published gold."
+        if command in {"build", "run", "retry"}:
+            hooks.note_not_started(project, message)
+        raise AssayError(message) from None
 
 
 def _register(

@@ -2,7 +2,6 @@
 
 import contextlib
 import graphlib
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,15 +23,6 @@ def connect(folder: Path | None = None) -> Iterator[DuckDBPyConnection]:
     file = folder / "trial.duckdb" if folder else ":memory:"
     with duckdb.connect(file, config={"autoinstall_known_extensions": False}) as connection:
         connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
-        yield connection
-
-
-@contextlib.contextmanager
-def scratch_connection() -> Iterator[DuckDBPyConnection]:
-    with (
-        tempfile.TemporaryDirectory(prefix="assay-") as folder,
-        connect(Path(folder)) as connection,
-    ):
         yield connection
 
 

@@ -84,6 +84,14 @@ def test_a_problem_is_sent_once_even_after_a_rebuild_and_a_new_one_is_sent(feed,
     assert "f: 1 once-accepted record is now rejected." in feed.said
 
 
+def test_records_that_an_edit_rejects_are_news_even_after_as_many_were_mended(feed, webhook):
+    feed.deliver("f", "1.csv", "id,qty\n1,0\n2,5\n")
+    feed.build().deliver("f", "2.csv", "id,qty\n1,9\n")
+    feed.contract("f", [COLUMNS[0], column("qty", "integer", minimum=6)], owner=OWNER, key=["id"])
+    feed.build()
+    assert [alert["items"][0]["samples"][0]["value"] for alert in webhook.take()] == ["0", "5"]
+
+
 def test_holds_refusals_lateness_new_fields_and_sunsets_are_each_sent_once(feed, webhook, days_ago):
     def contract(sunset_in):
         sunset = (datetime.now(UTC) + timedelta(days=sunset_in)).date()
@@ -183,7 +191,8 @@ def test_delivered_text_cannot_mention_link_or_add_a_header(feed, webhook, mailb
     feed.build()
     [alert], [(recipients, mail)] = webhook.take(), mailbox.take()
     assert (alert["mrkdwn"], "items" in alert) == (False, False)
-    assert "&lt;!channel&gt; @\u200ball [a]\u200b(b)\\n.\\nz" in alert["text"]
+    assert "a\\nBcc: x@example.com.csv" in alert["text"]
+    assert "&lt;!channel&gt; @\u200ball [a]\u200b(b)…" in alert["text"]
     assert (recipients, mail["Bcc"]) == ([OWNER["email"]], None)
     assert "<!channel> @all [a](b)" in mail.get_content()
 
@@ -250,7 +259,9 @@ def test_a_failed_gold_build_reaches_its_owners_once_each_time(empty, webhook, m
 
     empty.project.build_database.unlink()
     assert (empty.dbt("build").code, mailed()) == (1, {})
-    empty.build("--select", "stg_f")
+    empty.deliver("f", "2.pdf", "%PDF")
+    assert "2.pdf is refused" in empty.build("--select", "+fates_f")
+    assert list(mailed()) == [OWNER["email"]]
     assert "! The test unique_sales_id failed" in empty.assay("status").output
 
     branch = {"ASSAY_BRONZE": "warehouse", "ASSAY_WAREHOUSE": str(tmp_path / "branch")}
@@ -262,4 +273,4 @@ def test_a_failed_gold_build_reaches_its_owners_once_each_time(empty, webhook, m
     assert (empty.dbt("build").code, mailed()) == (1, {})
     empty.env |= dict.fromkeys(branch, "")
     assert (empty.dbt("build", "--select", "sales").code, len(mailed())) == (1, 2)
-    assert len(webhook.take()) == 1
+    assert len(webhook.take()) == 2

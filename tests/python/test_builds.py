@@ -5,6 +5,8 @@ import signal
 import subprocess
 from dataclasses import replace
 
+import duckdb
+
 from assay.lock import lock_warehouse
 from support.sandbox import DbtSandbox, column
 
@@ -138,6 +140,10 @@ def test_a_second_build_is_told_who_holds_the_lock(empty):
     assert (during.code, "A build is running" in during.output) == (0, True), during.output
     assert "Published" in first.communicate()[0]
     assert empty.rows("select rows_landed from audit.ledger") == [(2,)]
+
+    with duckdb.connect(empty.project.build_database, read_only=True):
+        assert "Close that connection" in empty.dbt("build").output
+    assert empty.assay("status").code == 1
 
 
 MART = """

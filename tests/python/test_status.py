@@ -160,7 +160,7 @@ def test_rejects_are_inert_and_come_back_as_they_were_once_mended(box):
     rows = list(csv.DictReader(io.StringIO(text)))
     assert [row["note"] for row in rows] == ["'=1+1", "''+49 1", "'-a\nb"]
     assert [row["price"] for row in rows] == ["1000.00", "", "-1.50"]
-    assert rows[0]["_assay_note"] == "1.csv:2: qty must be at least 1"
+    assert rows[0]["_assay_note"] == "1.csv:2: qty must be at least 1 [1/2]"
 
     box.deliver("f", "4.csv", text.replace('"0"', '"1"'))
     assert box.build().silver("f")[:3] == [
@@ -177,6 +177,44 @@ def test_rejects_keep_unknown_fields_and_malformed_lines_and_say_when_not_to_res
     box.deliver("f", "=1.csv", "id,qty,=x\n1,1,y\n=cmd\n")
     output = box.build().save_fates("f").assay("rejects", "f").output
     assert '"id","qty","\'=x","_assay_note"' in output
-    assert '"1","1","y","\'=1.csv:2: =x is not in the contract"' in output
+    assert '"1","1","y","\'=1.csv:2: =x is not in the contract [1/2]"' in output
     assert "It was: =cmd" in output
     assert "Mend them at their source" in output
+
+
+def test_rejects_say_which_values_would_change_and_leave_out_what_came_back(box):
+    year = column("year", "integer", expression="regexp_extract(_delivery, '[0-9]{4}')")
+    more = [year, column("note", "varchar"), column("price", "numeric(9, 2)")]
+    box.contract("f", COLUMNS + more, format={"decimal": ","})
+    box.deliver("f", "2023.jsonl", json_lines({"id": 1, "note": " a ", "price": 1.239}))
+    result = box.build().save_fates("f").assay("rejects", "f", "-o", "f.csv")
+    assert "would give other values in year, note." in result.output
+    text = (box.root / "f.csv").read_text()
+    assert '"1,239"' in text
+
+    box.deliver("f", "2023b.csv", text.replace("1,239", "1,24"))
+    assert "0 rejected records" in box.build().save_fates("f").assay("rejects", "f").output
+    box.decide("withdraw", "f", "2023b.csv")
+    assert "1 rejected record" in box.build().save_fates("f").assay("rejects", "f").output
+
+
+def test_no_private_value_gets_out_by_way_of_another_column(box):
+    long = "r" * 90
+    box.contract("p", [column("email", "varchar", pii=True)])
+    columns = [column(long, "varchar", references="p.email"), column("n", "integer")]
+    box.contract("f", columns)
+    box.deliver("f", "1.csv", f'{long},n,hidden@example.com\nhidden,1,\n,"x\nhidden",\n,1,a\n')
+    box.deliver("f", "2.jsonl", json_lines({"n": {"ssn": "hidden"}}))
+    found = status(box.build())["f"]["reasons"]
+    assert (len(found), "hidden" in json.dumps(found)) == (3, False)
+
+
+def test_a_repeat_of_what_was_never_accepted_is_not_fresh_and_a_refusal_can_come_back(box):
+    daily = {"warn_after": {"count": 1, "period": "day"}}
+    box.contract("f", COLUMNS, volume={"min_rows": 2}, freshness=daily)
+    for name in ("1.csv", "2.csv", "3.pdf"):
+        box.deliver("f", name, "id\n1\n" + "x" * ("pdf" in name))
+    box.build().decide("withdraw", "f", "1.csv").decide("withdraw", "f", "3.pdf")
+    assert status(box.build())["f"]["state"] == "late"
+    box.decide("release", "f", "3.pdf")
+    assert "does not read .pdf" in status(box.build())["f"]["notices"][0]["text"]

@@ -7,6 +7,10 @@
     {%- set contract = execute and assay.load_contract(feed) -%}
     {%- if contract and not contract.is_table %}{% do selects.append(assay.delivery_statuses(contract, staging)) %}{% endif -%}
   {%- endfor -%}
+  {{ assay.deliveries_sql(selects) }}
+{%- endmacro %}
+
+{% macro deliveries_sql(selects) -%}
 with statuses as (
     {{ assay.union_of(selects, {'sequence': 'integer', 'status': 'varchar', 'reason': 'varchar', 'rows_invalid': 'bigint', 'is_overtaken': 'boolean'}) | indent(4) }}
 )
@@ -51,7 +55,7 @@ union all
 select
     sequence,
     case when decision = 'withdraw' then 'withdrawn' else outcome end,
-    coalesce(decision_reason, reason),
+    case when decision = 'withdraw' then decision_reason else reason end,
     0,
     has_successor
 from {{ assay.delivery_log() }}

@@ -18,9 +18,11 @@ select feed, last_delivery_at from limits
 where last_delivery_at is null or last_delivery_at + to_minutes(minutes) < now()
 {%- endmacro %}
 
-{#- A file with no records, or with the same as before, shows that the producer is at work. -#}
+{#- A file with no records, or with the bytes of an accepted one, shows that the producer is at work. -#}
 {% macro last_delivery(deliveries, feed) -%}
-  select max(ingested_at) from {{ deliveries }} where feed = {{ assay.literal(feed) }} and status in ('accepted', 'repeat')
+  {%- set own = '%s where feed = %s' % (deliveries, assay.literal(feed)) -%}
+  select max(ingested_at) from {{ own }} and status in ('accepted', 'repeat')
+    and checksum in (select checksum from {{ own }} and status = 'accepted')
 {%- endmacro %}
 
 {# The shorter of a source's `warn_after` and `error_after`, or none. #}

@@ -3,7 +3,7 @@
   {% set comments = {} %}
   {% for name, column in source.columns.items() %}{% do comments.update({name: column.description}) %}{% endfor %}
   {% do return({
-    'contract': assay.as_json_value(assay.overlay(contract, {'columns': none, 'previous': none})),
+    'contract': assay.as_json_value(dict(contract, columns=none, previous=none)),
     'description': source.description,
     'comments': comments,
     'late_after_minutes': assay.late_after_minutes(source),

@@ -51,7 +51,11 @@
   {% set meta = dict(node.meta or {}, **node.config.meta or {}) %}
   {% set groups = graph.groups.values() | selectattr('name', 'eq', node.config.group) | list %}
   {% set owner = node.owner or meta.owner or (groups and groups[0].owner) or {} %}
-  {% set owner = owner if owner is mapping else {'email' if '@' in owner | string else 'name': owner | string} %}
+  {% if owner is not mapping %}
+    {% set text = owner | join(', ') if assay.is_list(owner) else owner | string %}
+    {% set addresses = modules.re.findall('[\\w.+-]+@[\\w-]+(?:[.][\\w-]+)+', text) %}
+    {% set owner = {'email': addresses} if addresses else {'name': text} %}
+  {% endif %}
   {% set emails = owner.email if assay.is_list(owner.email) else [owner.email] %}
   {% set variable = owner.webhook_env or meta.webhook_env %}
   {% do return({

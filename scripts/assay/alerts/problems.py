@@ -105,7 +105,7 @@ def _key(fault: Fault) -> str:
 
 
 def _size(fault: Fault) -> int:
-    return 1 if _is_unannounced(fault.reason) else fault.reason.count
+    return 1 if _is_unannounced(fault.reason) else fault.count_ever
 
 
 def _item(reason: Reason, causes: list[Cause]) -> Item:

@@ -8,6 +8,7 @@ import click
 
 from assay.commands.shared import example, say
 from assay.project import Project
+from assay.wording import printable
 
 _samples = click.argument(
     "samples",
@@ -92,3 +93,34 @@ def validate(samples: tuple[Path, ...], feed: str, format_: str) -> None:
     validation = Validation(Project.around(Path.cwd()), feed, list(samples))
     sys.stdout.writelines(f"{line}\n" for line in FORMATS[format_](validation))
     sys.exit(0 if validation.has_passed else 1)
+
+
+@click.command("import", epilog=example("assay import schemas/order.schema.json --feed orders"))
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--feed", required=True, metavar="NAME", help="A name for the feed.")
+@click.option("--table", help="Which table of an ODCS file. Default: the only one, or the feed's.")
+@click.option("--schema", help="Put the contract on the existing table NAME in this schema.")
+@click.option("--team", help="The team that produces the data.")
+@click.option("--email", help="Where that team is told of rejected records.")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if the contract has drifted.")
+def import_(check: bool, **options: Any) -> None:
+    """Write a contract and its models from JSON Schema, ODCS or Avro."""
+    from assay.exchange.importing import Request, check_drift, import_feed
+
+    project, request = Project.around(Path.cwd()), Request(**options)
+    if check:
+        sys.exit(0 if check_drift(project, request, say) else 1)
+    import_feed(project, request, say)
+
+
+@click.command(epilog=example("assay export orders --to jsonschema > order.schema.json"))
+@click.argument("name", metavar="FEED_OR_MODEL")
+@click.option("--to", required=True, type=click.Choice(["jsonschema", "odcs", "avro"]))
+def export(name: str, to: str) -> None:
+    """Print a contract for other tools. What they will not enforce is listed on standard error."""
+    from assay.exchange.exporting import export_contract
+
+    text, notes = export_contract(Project.around(Path.cwd()), name, to)
+    click.echo(text.encode())
+    for note in notes:
+        click.echo(printable(note), err=True)

@@ -33,7 +33,7 @@ def exact(value: Any) -> Any:
         return list(map(exact, value))
     if isinstance(value, float):
         return Decimal(repr(value)) if abs(value) < float("inf") else _refuse(repr(value))
-    return value if value is None or isinstance(value, int | str) else str(value)
+    return value if value is None or isinstance(value, int | str | Decimal) else str(value)
 
 
 def as_json(value: Any) -> str:
@@ -45,6 +45,32 @@ def as_json(value: Any) -> str:
     if isinstance(value, Decimal):
         return f"{value:f}" if abs(value.adjusted()) < 40 else str(value)
     return json.dumps(value, ensure_ascii=False, default=_as_text)
+
+
+def as_indented_json(value: Any, margin: str = "") -> str:
+    """As `as_json`, with what does not fit a line spread over several."""
+    line, inner = as_json(value), margin + "  "
+    if len(margin) + len(line) <= 72 or not isinstance(value, dict | list):
+        return line
+    if isinstance(value, list):
+        items = [as_indented_json(item, inner) for item in value]
+    else:
+        items = [f"{as_json(key)}: {as_indented_json(item, inner)}" for key, item in value.items()]
+    return f"{line[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{margin}{line[-1]}"
+
+
+def plain(value: Any) -> Any:
+    """Data as a contract's YAML has it: a decimal that a float cannot spell is text."""
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
+    if isinstance(value, Decimal | float):
+        number = Decimal(str(value))
+        if number == number.to_integral_value() and number.adjusted() < 40:
+            return int(number)
+        return float(number) if Decimal(repr(float(number))) == number else as_json(number)
+    return value if value is None or isinstance(value, int | str) else str(value)
 
 
 def _as_text(value: Any) -> str:

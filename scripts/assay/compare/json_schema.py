@@ -109,7 +109,7 @@ class JsonSchema:
         if not isinstance(schema, dict):
             return NOTHING if schema is False else Shape()
         if id(schema) not in self._shapes:
-            shape = Shape()
+            shape = Shape(written=schema)
             self._shapes[id(schema)] = schema, shape
             if schema is not self._document:
                 resolver = resolver.in_subresource(self._resource_of(schema))

@@ -66,6 +66,8 @@ class Shape:
     """Compared by identity, since a recursive schema is a shape that contains itself."""
 
     rules: list[Rule] = field(default_factory=list)
+    written: dict[str, Any] = field(default_factory=dict)
+    """The JSON Schema that it is made from, for the keywords that are no rules."""
 
 
 class Bound(NamedTuple):

@@ -11,9 +11,10 @@ from typing import Any
 import yaml
 
 from assay.contracts.macros import bundled_macros
-from assay.contracts.yaml_files import contract_tables, project_settings
+from assay.contracts.yaml_files import contract_tables, lands_files, project_settings
 from assay.errors import AssayError
 from assay.project import Project
+from assay.scaffold import scaffold
 from assay.wording import printable
 
 _WIDTH = 100
@@ -25,6 +26,7 @@ class DraftColumn:
     data_type: str
     rules: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    description: str = ""
 
 
 @dataclass
@@ -34,22 +36,62 @@ class Draft:
     columns: list[DraftColumn]
     notes: dict[str, list[str]] = field(default_factory=dict)
     """The comments above each feed key. Those under "" open the file."""
+    description: str = ""
+    freshness: dict[str, Any] | None = None
+    schema: str | None = None
+    """Of the table, for a feed that another tool loads."""
 
-    def normalised(self) -> dict[str, Any]:
+    def as_table(self) -> dict[str, Any]:
+        """As the macro `contract_tables` would give it."""
         columns = [
             {"name": c.name, "data_type": c.data_type, "meta": {"contract": c.rules}}
             for c in self.columns
         ]
-        table = {"feed": self.feed, "source": self.feed, "file": "", "columns": columns}
-        return dict(bundled_macros().normalise_contract(table | {"meta": {"contract": self.keys}}))
+        names = dict.fromkeys(("feed", "source", "identifier"), self.feed)
+        place = {"schema": self.schema or "bronze", "file": "", "is_table": bool(self.schema)}
+        return names | place | {"columns": columns, "meta": {"contract": self.keys}}
+
+    def normalised(self) -> dict[str, Any]:
+        return dict(bundled_macros().normalise_contract(self.as_table()))
 
 
-def new_contract_file(project: Project, feed: str) -> Path:
+def name_owner(draft: Draft, team: str | None, email: str | None) -> None:
+    """A webhook whose variable is unset is an owner to whom nothing is sent by mistake."""
+    known = draft.keys.get("owner", {})
+    owner = (
+        {"team": draft.feed}
+        | known
+        | {k: v for k, v in {"team": team, "email": email}.items() if v}
+    )
+    if len(owner) == 1:
+        owner["webhook_env"] = f"{draft.feed.upper()}_WEBHOOK"
+        draft.notes["owner"] = ["Name the team that produces this, and give its `email`."]
+    draft.keys = {"version": draft.keys["version"], "owner": owner} | draft.keys | {"owner": owner}
+
+
+def save_draft(project: Project, draft: Draft, file: Path) -> None:
+    """With its models. If that fails, nothing is left behind."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(as_yaml(draft), "utf-8")
+    try:
+        scaffold(project)
+    except AssayError:
+        file.unlink()
+        raise
+
+
+def new_contract_file(project: Project, feed: str, is_table: bool = False) -> Path:
     """Where a new feed's contract goes. Fails if the name cannot be used."""
     if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", feed):
         raise AssayError(
             f'"{printable(feed)}" cannot name a feed. Use letters, digits and underscores, '
             "starting with a letter."
+        )
+    if not is_table and not lands_files(project_settings(project)):
+        raise AssayError(
+            "This writes a feed of files, and the project lands none. Add "
+            '`on-run-start: ["{{ assay.land() }}"]` to dbt_project.yml. For a table that is '
+            "already loaded, use `assay import --schema`."
         )
     models = project_settings(project).get("model-paths", ["models"])[0]
     file: Path = project.root / models / "bronze" / f"{feed}.yml"
@@ -71,13 +113,19 @@ def _lines(draft: Draft) -> Iterator[str]:
     yield "version: 2"
     yield "sources:"
     yield f"  - name: {_flow(draft.feed)}"
-    yield "    schema: bronze"
+    yield f"    schema: {_flow(draft.schema or 'bronze')}"
     yield "    tables:"
     yield f"      - name: {_flow(draft.feed)}"
+    if draft.description:
+        yield f"        description: {_flow(draft.description)}"
     yield "        config:"
-    yield "          # To be warned when deliveries stop:"
-    yield "          # freshness: {warn_after: {count: 24, period: hour}}"
-    yield "          loaded_at_field: _ingested_at"
+    if draft.freshness:
+        yield f"          freshness: {_flow(draft.freshness)}"
+    else:
+        yield "          # To be warned when deliveries stop:"
+        yield "          # freshness: {warn_after: {count: 24, period: hour}}"
+    if not draft.schema:
+        yield "          loaded_at_field: _ingested_at"
     yield "          meta:"
     yield "            contract:"
     for key in dict.fromkeys([*draft.keys, *filter(None, draft.notes)]):
@@ -89,6 +137,8 @@ def _lines(draft: Draft) -> Iterator[str]:
         yield from _comments(column.notes, 10)
         yield f"          - name: {_flow(column.name)}"
         yield f"            data_type: {column.data_type}"
+        if column.description:
+            yield f"            description: {_flow(column.description)}"
         yield from _rules(column.rules)
 
 

@@ -56,6 +56,14 @@ def mistakes_in(project: Project | None, review: dict[str, Any]) -> list[Mistake
     )
 
 
+def problems_of(tables: list[dict[str, Any]], seeds: list[str]) -> list[Problem]:
+    """Of contracts that need not be in any file."""
+    macros = bundled_macros()
+    review = macros.review_contracts(tables, seeds)
+    probes = [Probe(**probe) for c in review["contracts"] for probe in macros.contract_probes(c)]
+    return [*(Problem(**problem) for problem in review["problems"]), *_failed_probes(probes)]
+
+
 def feeds_of(contracts: list[dict[str, Any]]) -> list[Feed]:
     return [Feed(**bundled_macros().landing_settings(contract)) for contract in contracts]
 

@@ -58,7 +58,7 @@ def contract_tables(project: Project) -> list[dict[str, Any]]:
         table = _as_table(written)
         if "contract" not in table["meta"] and not lands_files(settings):
             continue
-        table = _rendered(table, mapping(settings.get("vars")), written.file)
+        table = rendered(table, mapping(settings.get("vars")), written.file)
         config = mapping(written.source.get("config")) | mapping(written.table.get("config"))
         is_landed = table["schema"] == "bronze" and lands_files(settings)
         if (is_landed or "contract" in table["meta"]) and config.get("enabled") is not False:
@@ -134,12 +134,12 @@ def _as_table(written: WrittenTable) -> dict[str, Any]:
     }
 
 
-def _rendered(value: Any, variables: dict[str, Any], file: str) -> Any:
+def rendered(value: Any, variables: dict[str, Any], file: str) -> Any:
     """`value` with its Jinja rendered, as dbt renders a source's meta."""
     if isinstance(value, dict):
-        return {key: _rendered(item, variables, file) for key, item in value.items()}
+        return {key: rendered(item, variables, file) for key, item in value.items()}
     if isinstance(value, list):
-        return [_rendered(item, variables, file) for item in value]
+        return [rendered(item, variables, file) for item in value]
     if not isinstance(value, str) or not any(mark in value for mark in ("{{", "{%", "{#")):
         return value
     environment = SandboxedEnvironment()

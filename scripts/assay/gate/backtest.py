@@ -64,7 +64,9 @@ def backtest(
             versions = [
                 contract for contract in (before.get(feed), new.contracts[feed]) if contract
             ]
-            found = list(_findings(connection, new, feed, count, shown_columns(versions)))
+            found = list(
+                _findings(connection, new, feed, count, shown_columns(versions, new.contracts))
+            )
             yield from found
             if not found:
                 notes.append(

@@ -45,7 +45,7 @@ def diff(files: Sequence[Path], mode: str) -> Report:
 
 def _read(files: Sequence[Path]) -> list[_Schema]:
     documents = {file: read_document(file) for file in files}
-    kinds = {file: _kind(file, document) for file, document in documents.items()}
+    kinds = {file: schema_kind(file, document) for file, document in documents.items()}
     named = set(kinds.values()) - {None}
     if len(named) > 1:
         each = ", ".join(f"{file} is {kind}" for file, kind in kinds.items() if kind)
@@ -56,7 +56,7 @@ def _read(files: Sequence[Path]) -> list[_Schema]:
         raise AssayError(f"{some_of(list(map(str, files)))} are nested too deeply.") from None
 
 
-def _kind(file: Path, document: Any) -> str | None:
+def schema_kind(file: Path, document: Any) -> str | None:
     """None where Avro and JSON Schema are written alike."""
     if is_odcs(document):
         return "ODCS"

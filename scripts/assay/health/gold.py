@@ -8,14 +8,16 @@ from assay.publishing.run import Node, Run
 from assay.sql import identifier
 from assay.wording import counted
 
+NOT_WRITTEN = Failure(id="publishing", text="Gold could not be written", selector="")
+
 
 def failures(run: Run, earlier: list[Failure]) -> list[Failure]:
     """A partial build clears only what it ran. dbt's messages may quote values, so none is kept."""
     left = [
         failure
         for failure in earlier
-        if failure.id in run.by_id
-        and not run.has_passed(failure.id)
+        if (failure.id in run.by_id or failure.id.startswith("unit_test."))
+        and (run.is_sampled or not run.has_passed(failure.id))
         and failure.id not in run.failed
     ]
     return left + [_failure(run, id_) for id_ in run.failed]

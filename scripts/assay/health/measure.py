@@ -10,6 +10,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from assay.contracts.feed import Described
+from assay.contracts.macros import bundled_macros
 from assay.health import reasons
 from assay.health.reasons import UNRESOLVED, Fault, Judged
 from assay.health.state import Change, Consumer, FeedHealth, Point, VersionUse, Waiting
@@ -67,8 +68,7 @@ class Measurer:
     def measure(self, feed: str, known_sequence: int, earlier: Verdicts | None) -> Measured:
         """`known_sequence` is the last delivery that an earlier build reported on."""
         log = self._rows(
-            f"select * from {self.run.built.deliveries} "
-            f"where feed = {literal(feed)} order by sequence"
+            f"select * from {self._deliveries(feed)} where feed = {literal(feed)} order by sequence"
         )
         tallies = self._rows(f"""
             select _sequence as sequence, _version as version, _fate as fate, count(*) as n,
@@ -83,13 +83,15 @@ class Measurer:
         merged = reasons.merged(faults)
         waiting = [_waiting(row) for row in log if row["needs_action"]]
         accepted = [row for row in log if row["status"] == "accepted"]
-        fresh = [row["ingested_at"] for row in log if row["status"] in {"accepted", "repeat"}]
+        taken = {row["checksum"] for row in accepted}
+        repeats = [row for row in log if row["status"] == "repeat" and row["checksum"] in taken]
         is_remarked = accepted and accepted[-1]["reason"] and not accepted[-1]["decision"]
         starts = [node for node in self.run.nodes if node.name == f"stg_{feed}"]
         health = FeedHealth(
             described=self.feeds[feed],
             last_sequence=log[-1]["sequence"] if log else 0,
-            last_delivery_at=max(fresh, default=None),
+            last_delivery_at=max((row["ingested_at"] for row in accepted + repeats), default=None),
+            measured_at=self.now,
             fates=dict.fromkeys(FATES, 0) | _sums(tallies, "fate", "n"),
             count_unresolved=sum(row["unresolved"] for row in tallies),
             count_warned=sum(row["warned"] for row in tallies),
@@ -108,6 +110,14 @@ class Measurer:
             consumers=list(map(as_consumer, self.run.consumers(starts))),
         )
         return Measured(health, faults, _sums(tallies, "sequence", "own"), waiting)
+
+    def _deliveries(self, feed: str) -> str:
+        """A run may have judged this feed and left out the table that needs all feeds."""
+        macros, built = bundled_macros(), self.run.built
+        if self.run.built_in_full("audit_deliveries"):
+            return built.deliveries
+        statuses = macros.delivery_statuses(self.feeds[feed].contract, built.staging(feed))
+        return f"({macros.deliveries_sql([statuses])})"
 
     def _rows(self, sql: str) -> list[Row]:
         return list(self.connection.sql(sql).to_arrow_table().to_pylist())

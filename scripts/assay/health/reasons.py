@@ -24,6 +24,8 @@ class Fault(NamedTuple):
 
     sequence: int
     reason: Reason
+    count_ever: int
+    """With the records that have been resolved since."""
 
 
 class Judged(NamedTuple):
@@ -39,28 +41,31 @@ def find_faults(judged: Judged, feed: str) -> list[Fault]:
     rows = judged.connection.execute(f"""
         with faults as not materialized ({_faults(judged.built.fates(feed))}),
         named as (
-            select field from faults where rule = 'unknown_field'
+            select field from faults where rule = 'unknown_field' and is_open
+                and not regexp_matches(field, '\\S@\\S+[.]')
             group by field order by count(*) desc, field limit {_MOST_UNKNOWN_FIELDS}
         )
         select
             _sequence, any_value(_delivery), is_warning, rule,
             case when rule <> 'unknown_field' or field in (from named) then field end as known,
-            arg_min(message, _line), count(distinct _line),
-            min_by((_line, left(value, 100)), _line, {_COUNT_SAMPLES})
+            arg_min(message, _line) filter (is_open), count(distinct _line),
+            count(distinct _line) filter (is_open) as count_open,
+            min_by((_line, left(value, 100)), _line, {_COUNT_SAMPLES}) filter (is_open)
         from faults
         where rule <> 'delivery_held'
         group by _sequence, is_warning, rule, known
+        having count_open > 0
         order by _sequence desc, rule, known
     """).fetchall()
-    shown, faults = shown_columns([judged.contracts[feed]]), []
-    for sequence, delivery, is_warning, rule, field, message, count, places in rows:
+    shown, faults = shown_columns([judged.contracts[feed]], judged.contracts), []
+    for sequence, delivery, is_warning, rule, field, message, count_ever, count, places in rows:
         samples = [
             Sample(delivery=delivery, line=line, value=shown_value(shown, rule, field, value))
             for line, value in dict(places).items()
         ]
         reason = Reason(
             rule=rule,
-            field=field and shortened(field, 80),
+            field=shortened(field, 80) if field and rule == "unknown_field" else field,
             is_warning=is_warning,
             message=(
                 "yet other fields are not in the contract"
@@ -70,14 +75,14 @@ def find_faults(judged: Judged, feed: str) -> list[Fault]:
             count=count,
             samples=samples,
         )
-        faults.append(Fault(sequence, reason))
+        faults.append(Fault(sequence, reason, count_ever))
     return faults
 
 
 def merged(faults: Iterable[Fault]) -> list[Reason]:
     """Over deliveries, commonest first."""
     found: dict[object, Reason] = {}
-    for _, reason in faults:
+    for _, reason, _ in faults:
         key = reason.is_warning, reason.rule, reason.field
         if (first := found.setdefault(key, reason)) is not reason:
             samples = (first.samples + reason.samples)[:_COUNT_SAMPLES]
@@ -92,7 +97,7 @@ def with_causes(judged: Judged, feed: str, reason: Reason) -> Reason:
         return reason
     orphans = f"""
         select value, count(*) as n from ({_faults(judged.built.fates(feed))})
-        where rule = 'references' and field = {literal(reason.field)} group by value
+        where is_open and rule = 'references' and field = {literal(reason.field)} group by value
     """
     causes = sorted(_causes(judged, feed, reason.field, orphans), key=_size)
     return reason.model_copy(update={"causes": causes[:_MOST_CAUSES]})
@@ -106,11 +111,12 @@ def _faults(fates: str) -> str:
     return " union all ".join(
         f"""
         select _sequence, _delivery, _line, {is_warning} as is_warning,
+            not coalesce(_is_resolved, false) as is_open,
             unnest({column}, recursive := true)
         from {fates} where {condition}
         """
         for is_warning, column, condition in [
-            (False, "_violations", UNRESOLVED),
+            (False, "_violations", "_fate = 'quarantined'"),
             (True, "_warnings", "_fate = 'current' and _warnings is not null"),
         ]
     )

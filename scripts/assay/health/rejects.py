@@ -1,7 +1,10 @@
 """A feed's rejected records as CSV that its producer can mend and send again."""
 
 import csv
+import shutil
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TextIO
 
 import duckdb
@@ -14,6 +17,7 @@ from assay.built import last_built
 from assay.contracts.macros import bundled_macros
 from assay.contracts.review import contract_named, feeds_of, read_contracts
 from assay.errors import AssayError
+from assay.health import resending
 from assay.health.reasons import UNRESOLVED
 from assay.project import Project
 from assay.spreadsheets import NOTE_COLUMN, inert
@@ -21,6 +25,8 @@ from assay.sql import identifier, literal
 from assay.wording import counted
 
 _MOST_UNDECLARED = 200
+_MARK = "('[' || _sequence || '/' || _line || ']')"
+"""Ends a record's note, and names it when it comes back."""
 
 
 def export_rejects(
@@ -29,30 +35,47 @@ def export_rejects(
     contract = contract_named(read_contracts(project), feed)
     if contract["is_table"]:
         raise AssayError(f"{feed} is a table. Its rejected rows are in quarantine_{feed}.")
-    with trial.scratch_connection() as connection:
-        _copy_rejected(connection, project, feed, major)
-        expose_bronze(connection, Log(project.bronze), feeds_of([contract]))
-        records = f"""(
-            select * from bronze.{identifier(feed)} semi join rejected using (_sequence, _line)
-        )"""
-        connection.execute(f"""
-            create table records as with {bundled_macros().read_fields(contract, records)}
-            select fields.* exclude (_delivery), rejected.* exclude (_sequence, _line), stored._raw
-            from fields
-            inner join rejected using (_sequence, _line)
-            inner join {records} as stored using (_sequence, _line)
-        """)
-        majors = {
-            v for (v,) in connection.execute('select distinct ":major" from records').fetchall()
-        }
-        versions = [v for v in contract["versions"] if v["major"] in majors] or contract[
-            "versions"
-        ][:1]
-        cells = _cells(contract, versions) | _undeclared(connection)
-        count = _write(connection, cells, contract["format"].get("delimiter", ","), out)
-    say(f"{counted(count, 'rejected record')} of {feed}.")
-    if count and (caution := _caution(contract, sorted(majors))):
-        say(caution)
+    with tempfile.TemporaryDirectory(prefix="assay-") as name:
+        folder = Path(name)
+        with trial.connect(folder) as connection:
+            _copy_rejected(connection, project, feed, major)
+            majors = _gather_records(connection, project, contract)
+            versions = [version for version in contract["versions"] if version["major"] in majors]
+            cells = _cells(contract, versions or contract["versions"][:1]) | _undeclared(connection)
+            file, mark = folder / "mended.csv", contract["format"].get("delimiter", ",")
+            count = _write(connection, cells, mark, file)
+            cautions = list(resending.cautions(connection, contract, majors, file)) if count else []
+        with file.open(encoding="utf-8", newline="") as written:
+            shutil.copyfileobj(written, out)
+    for line in [f"{counted(count, 'rejected record')} of {feed}.", *cautions]:
+        say(line)
+
+
+def _gather_records(
+    connection: DuckDBPyConnection, project: Project, contract: dict[str, Any]
+) -> list[int]:
+    """Makes `records`, less those that came back from an export. Returns their majors."""
+    expose_bronze(connection, Log(project.bronze), feeds_of([contract]))
+    stored = f"bronze.{identifier(contract['feed'])}"
+    connection.execute(f"""
+        delete from rejected where {_MARK} in (
+            select regexp_extract(_cells[list_position(_header, '{NOTE_COLUMN}')], '\\[[0-9/]+]$')
+            from {stored}
+            where list_contains(_header, '{NOTE_COLUMN}') and _sequence not in (
+                select sequence from bronze._deliveries where decision = 'withdraw'
+            )
+        )
+    """)
+    records = f"(select * from {stored} semi join rejected using (_sequence, _line))"
+    connection.execute(f"""
+        create table records as with {bundled_macros().read_fields(contract, records)}
+        select fields.* exclude (_delivery), rejected.* exclude (_sequence, _line), stored._raw
+        from fields
+        inner join rejected using (_sequence, _line)
+        inner join {records} as stored using (_sequence, _line)
+    """)
+    majors = connection.execute('select distinct ":major" from records order by all').fetchall()
+    return [major for (major,) in majors]
 
 
 def _copy_rejected(
@@ -86,16 +109,21 @@ def _cells(contract: dict[str, Any], versions: list[dict[str, Any]]) -> dict[str
     cells: dict[str, str] = {}
     decimal = bundled_macros().stated_decimal(format_) or "."
     silver = {column["name"] for column in contract["columns"]}
-    for column in (column for version in versions for column in version["columns"]):
+    columns = [column for version in versions for column in version["columns"]]
+    for column in columns:
         for slot in column["slots"]:
             cells.setdefault(contract["fields"][slot]["name"], identifier(f"{slot}:field"))
         slot, family = column["slot"], column["type"]["family"]
-        if not slot or "encoding" in column["rules"] or column["name"] not in silver:
+        is_shared = any(slot in c["slots"] and c["name"] != column["name"] for c in columns)
+        if is_shared or not slot or "encoding" in column["rules"] or column["name"] not in silver:
             continue
         given = identifier(f"{slot}:field")
         typed = f'if({given} is null, null, cast(":typed".{identifier(column["name"])} as varchar))'
         if family in {"integer", "numeric", "double"}:
-            cell = f"coalesce(replace({typed}, '.', {literal(decimal)}), {given})"
+            plain = f"if({identifier(slot + ':source')} in ('number', 'native'), {given}, null)"
+            cell = (
+                f"coalesce(replace(coalesce({typed}, {plain}), '.', {literal(decimal)}), {given})"
+            )
         elif (
             family in {"date", "timestamp", "timestamptz"}
             and family.removesuffix("tz") not in format_
@@ -120,32 +148,20 @@ def _undeclared(connection: DuckDBPyConnection) -> dict[str, str]:
     }
 
 
-def _write(connection: DuckDBPyConnection, cells: dict[str, str], mark: str, out: TextIO) -> int:
-    note = """
+def _write(connection: DuckDBPyConnection, cells: dict[str, str], mark: str, file: Path) -> int:
+    note = f"""
         _delivery || ':' || _line || ': ' || array_to_string(
             list_transform(_violations, lambda it: concat_ws(' ', it.field, it.message)), '; '
         ) || if(_violations[1].rule = 'malformed', '. It was: ' || coalesce(_raw, ''), '')
+        || ' ' || {_MARK}
     """
-    writer = csv.writer(out, delimiter=mark, quoting=csv.QUOTE_ALL)
-    out.write("\ufeff")
-    writer.writerow([*map(inert, cells), NOTE_COLUMN])
     selected = ", ".join(f"cast({cell} as varchar)" for cell in [*cells.values(), note])
     found = connection.execute(f"select {selected} from records order by _sequence, _line")
     count = 0
-    while rows := found.fetchmany(10_000):
-        writer.writerows(map(inert, row) for row in rows)
-        count += len(rows)
+    with file.open("w", encoding="utf-8-sig", newline="") as out:
+        writer = csv.writer(out, delimiter=mark, quoting=csv.QUOTE_ALL)
+        writer.writerow([*map(inert, cells), NOTE_COLUMN])
+        while rows := found.fetchmany(10_000):
+            writer.writerows(map(inert, row) for row in rows)
+            count += len(rows)
     return count
-
-
-def _caution(contract: dict[str, Any], majors: list[int]) -> str | None:
-    """Why the file cannot simply be sent again."""
-    if contract["delivery"] != "changes":
-        return "Mend them at their source: this feed cannot take a file of some records."
-    if len(majors) > 1:
-        return "They are of several versions. To send them again, export each with --version."
-    if contract["format"].get("header") is False:
-        return "The feed has no header. Remove the first row and the last column before sending."
-    if majors != [contract["versions"][0]["major"]]:
-        return f"To have them judged as before, send the file in the folder v{majors[0]}/."
-    return None

@@ -91,6 +91,7 @@ class Change(Frozen):
 
 class FeedHealth(Frozen):
     described: Described
+    measured_at: datetime
     last_sequence: int
     last_delivery_at: datetime | None
     fates: dict[str, int]

@@ -110,7 +110,7 @@ def read_status(project: Project, now: datetime) -> Status:
         )
     log, gold = Log(project.bronze), project.gold_database
     published_at = None
-    if gold.exists():
+    if gold.is_file():
         published_at = health.published_at or datetime.fromtimestamp(gold.stat().st_mtime, UTC)
     feeds = [_feed_status(feed, log, now) for feed in health.feeds]
     return Status(now, health, running, published_at, feeds, list(_of_build(health, running)))
@@ -159,7 +159,8 @@ def _of_feed(
     owner, build = feed.described.owner, "Run `dbt build`."
     for waiting in [*feed.waiting, *refused[-20:]]:
         text = f"{waiting.delivery} is {waiting.status}: {waiting.reason}."
-        if decision := log.decisions.get(waiting.sequence):
+        decision = log.decisions.get(waiting.sequence)
+        if decision and decision.at > feed.measured_at and waiting not in refused:
             text = f"{decision.by} chose to {decision.action} {waiting.delivery}."
             yield _notice("decided", text, build, needs_action=False)
         else:

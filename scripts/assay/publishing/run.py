@@ -115,9 +115,10 @@ class Run(Frozen):
         tests = [node for node in self.nodes if node.kind == "test" and ids & set(node.parents)]
         if missing := self._not_passed(needed + tests):
             count_tests = sum(node.kind == "test" for node in missing)
-            models = counted(len(missing) - count_tests, "model")
+            counts = {"model": len(missing) - count_tests, "test": count_tests}
+            left_out = " and ".join(counted(n, noun) for noun, n in counts.items() if n)
             return (
-                f"this was a partial build, without {models} and {counted(count_tests, 'test')} "
+                f"this was a partial build, without {left_out} "
                 "that gold rests on; run `dbt build` with no selection"
             )
         return None

@@ -29,7 +29,7 @@ class ColumnText(NamedTuple):
 
 
 def terms(feed: Described) -> Iterator[str]:
-    contract = feed.contract
+    contract = {key: value for key, value in feed.contract.items() if value is not None}
     yield _DELIVERIES[contract["delivery"]]
     if key := contract["key"]:
         best = f"highest {contract['latest_by']}" if "latest_by" in contract else "last to arrive"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from assay.bronze.entries import Delivery
-from assay.contracts.drafts import Draft, DraftColumn, as_yaml, new_contract_file
+from assay.contracts.drafts import Draft, DraftColumn, name_owner, new_contract_file, save_draft
 from assay.contracts.feed import Feed
 from assay.contracts.review import encoding_mistake, feeds_of, read_contracts
 from assay.errors import AssayError
@@ -23,7 +23,6 @@ from assay.samples.names import column_names
 from assay.samples.profile import profile_fields
 from assay.samples.rules import suggest_rules
 from assay.samples.scratch import Landed, land_samples, sample_arrivals
-from assay.scaffold import scaffold
 from assay.sql import identifier
 from assay.wording import counted, printable
 
@@ -53,13 +52,7 @@ def infer_feed(project: Project, request: Request, say: Say) -> bool:
     fields = _read_fields(draft, arrivals, "header" in request.format)
     deliveries = _complete(draft, fields, arrivals)
 
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(as_yaml(draft), "utf-8")
-    try:
-        scaffold(project)
-    except AssayError:
-        file.unlink()
-        raise
+    save_draft(project, draft, file)
     placing.copy_samples(copies)
 
     say(f"Wrote {project.shown(file)} and its models.")
@@ -81,16 +74,12 @@ def _first_draft(request: Request, pattern: str | None) -> Draft:
         raise AssayError("--delimiter must be one ASCII character other than a quote, or \\t.")
     if mistake := encoding_mistake(format_.get("encoding")):
         raise AssayError(f"{mistake}.")
-    reach = (
-        {"email": request.email} if request.email else {"webhook_env": f"{feed.upper()}_WEBHOOK"}
-    )
-    keys = {"version": "0.1.0", "owner": {"team": request.team or feed} | reach, "format": format_}
     notes = {"version": ["While this is 0.x, `assay check` only warns of changes."]}
-    if not (request.team and request.email):
-        notes["owner"] = ["Name the team that produces this, and give its `email`."]
-    return Draft(
-        feed, keys | ({"files": pattern} if pattern not in {None, f"{feed}/**"} else {}), [], notes
-    )
+    draft = Draft(feed, {"version": "0.1.0", "format": format_}, [], notes)
+    name_owner(draft, request.team, request.email)
+    if pattern not in {None, f"{feed}/**"}:
+        draft.keys["files"] = pattern
+    return draft
 
 
 def _feed(draft: Draft) -> Feed:

@@ -50,7 +50,7 @@ class Validation:
         self.unchecked: list[str] = []
         self._project = project
         self._feeds = {contract["feed"] for contract in contracts}
-        self._shown = shown_columns([self.contract])
+        self._shown = shown_columns([self.contract], {one["feed"]: one for one in contracts})
         [self._feed] = feeds_of([self.contract])
         names = {
             known.file.resolve(): known.name for known in arrivals(project.landing, self._feed)

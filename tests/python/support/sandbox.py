@@ -28,6 +28,8 @@ BIN = Path(sys.executable).parent
 class Result:
     code: int
     output: str
+    printed: str = ""
+    """Standard output alone."""
 
 
 def column(name, data_type, **rules):
@@ -107,7 +109,7 @@ class Sandbox:
             result = CliRunner().invoke(cli.main, arguments, env=self.env, catch_exceptions=False)
         finally:
             os.chdir(before)
-        return Result(result.exit_code, result.output)
+        return Result(result.exit_code, result.output, result.stdout)
 
 
 class DbtSandbox(Sandbox):

@@ -1,0 +1,1 @@
+"""`assay import` and `assay export`: contracts as JSON Schema, ODCS and Avro."""
