@@ -68,3 +68,14 @@ def test_land_lands_without_building_and_exits_1_on_a_refusal(empty):
     empty.deliver("f", "2\nforged.xls", "x")
     result = empty.assay("land")
     assert (result.code, "f: 2\\nforged.xls is refused" in result.output) == (1, True)
+
+
+def test_every_link_in_the_docs_leads_to_a_file_and_a_heading():
+    for page in [REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+                known = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+                assert anchor in known, (page.name, path, anchor)
