@@ -56,6 +56,11 @@
   )
 {%- endmacro %}
 
+{#- `first and second`. In a select list DuckDB would work out both for every row. -#}
+{% macro only_if(first, second) -%}
+  case when {{ first }} then {{ second }} else false end
+{%- endmacro %}
+
 {#- `body`, with `name` standing for `value`. Slow: for branches that few records take. -#}
 {% macro let(name, value, body) -%}
   list_transform([{{ value }}], lambda {{ name }}: {{ body }})[1]

@@ -51,11 +51,11 @@
 
   {% set causes = assay.special_causes(column, value, contract) %}
   {% for rule, cause, message in causes %}
-    {% set found = assay.finding(rule, name, value.given, is_unconverted ~ ' and ' ~ cause, '') %}
+    {% set found = assay.finding(rule, name, value.given, assay.only_if(is_unconverted, cause), '') %}
     {% do findings.append(dict(found, violation=assay.violation(assay.literal(rule), assay.literal(name), value.given, message))) %}
   {% endfor %}
-  {% set otherwise = ' and (%s) is not true' % (causes | map(attribute=1) | join(' or ')) if causes else '' %}
-  {% set mistyped = assay.finding('type', name, value.given, is_unconverted ~ otherwise, '') %}
+  {% set otherwise = '(%s) is not true' % (causes | map(attribute=1) | join(' or ')) %}
+  {% set mistyped = assay.finding('type', name, value.given, assay.only_if(is_unconverted, otherwise) if causes else is_unconverted, '') %}
   {% set decoded = ', once decoded as ' ~ column.rules.encoding if 'encoding' in column.rules else '' %}
   {% set message = "%s || case when %s not in ('cell', 'native') then '; it was sent as type ' || %s else '' end" % (
     assay.literal('must be ' ~ assay.type_message(column.type, contract.format) ~ decoded), value.source, value.source
