@@ -142,6 +142,12 @@ def test_avro(box):
         "next": ("json", {}),
         "either": ("json", required),
     }
+    box.edit(
+        "models/bronze/f.yml",
+        "data_type: timestamptz",
+        "data_type: timestamptz\n            meta: {contract: {encoding: milliseconds}}",
+    )
+    assert box.assay("import", "order.avsc", "--feed", "f", "--check").code == 0
     assert all(lost in said for lost in ("`aliases`: id", "as json: states", "as json: either"))
 
 
@@ -157,6 +163,8 @@ def test_check_fails_on_drift_and_allows_what_the_file_cannot_say(box):
     )
     box.edit("models/bronze/f.yml", "{minimum: 0}", "{minimum: 0, unit: EUR, pii: true}")
     box.edit("models/bronze/f.yml", "name: placed_at", "name: placed")
+    box.edit("models/bronze/f.yml", "name: bill_city", "name: town")
+    box.edit("models/bronze/f.yml", '"bill_city" is', "town is")
     assert check() == (0, "f agrees with schema.json.\n")
 
     properties = ORDER["properties"]
@@ -166,17 +174,51 @@ def test_check_fails_on_drift_and_allows_what_the_file_cannot_say(box):
             {"required": ["orderId", "ship", "kind"]},
             "kind.required is `true` in the file, and not stated",
         ),
-        ({"properties": properties | {"new": TEXT}}, "new is in the file, and not in the contract"),
+        ({"properties": properties | {"new": TEXT}}, "new is only in the file"),
         (
             {"properties": properties | {"amount": TEXT}},
             "amount.data_type is `varchar` in the file, and `double`",
         ),
-        ({"properties": properties | {"bill": ADDRESS}}, "checks.bill_has_its_fields is"),
+        (
+            {"properties": properties | {"bill": ADDRESS}},
+            "check bill_has_its_fields is not what the file says",
+        ),
     ]:
         code, output = check(ORDER | change)
         assert (code, said in output) == (1, True), output
     box.edit("models/bronze/f.yml", "{minimum: 0,", "{minimum: 0, maximum: 5,")
     assert "price.maximum" in check()[1]
+
+
+def test_odcs_keeps_digits_keys_and_private_parts_and_a_lost_key_is_drift(box):
+    text = """
+        kind: DataContract
+        apiVersion: v3.1.0
+        schema:
+          - name: f
+            properties:
+              - {name: a, logicalType: string, primaryKey: true, primaryKeyPosition: null, unique: true}
+              - {name: b, logicalType: string, primaryKey: true, required: true, description: null}
+              - {name: n, physicalType: "numeric(38, 20)", logicalTypeOptions: {minimum: 0.12345678901234567891}}
+              - {name: o, tags: [pii], properties: [{name: email, logicalType: string}]}
+    """
+    box.write("f.yaml", text)
+    assert "`unique`: a" in box.assay("import", "f.yaml", "--feed", "f").output
+    draft = feed_draft(box.project, "f")
+    assert (draft.keys["key"], draft.columns[1].description) == (["a", "b"], "")
+    assert (draft.columns[2].rules["minimum"], draft.columns[3].rules["pii"]) == (
+        "0.12345678901234567891",
+        True,
+    )
+    assert box.assay("import", "f.yaml", "--feed", "f", "--check").code == 0
+    box.write(
+        "f.yaml",
+        text.replace("primaryKey: true, ", "required: true, ", 1).replace("primaryKey: true, ", ""),
+    )
+    assert (
+        "key is not stated in the file"
+        in box.assay("import", "f.yaml", "--feed", "f", "--check").output
+    )
 
 
 def test_an_edit_to_an_exported_file_wins_over_assays_block(box):

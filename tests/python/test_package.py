@@ -25,6 +25,10 @@ create table bronze.sales (id bigint, person int, amount double, tags varchar[],
 insert into bronze.sales values
     (1, 1, 1.25, ['a'], {zip: 7}, null), (2, 2, 1, null, null, null),
     (3, 1, 1.234, null, null, null), (4, 3, 1, null, null, 9);
+create table bronze.events (payload varchar, note json, size float, _tenant int, seen varchar);
+insert into bronze.events values
+    ('{"n": 12345678901234567891}', '" a "', 123456792, 9, '2025-01-01'), ('', null, 0.1, 9, null),
+    ('{"n": 7', null, null, 9, null), ('{"N": 7}', null, null, 9, null), ('{"n": "7"}', '1', null, 9, null);
 """
 PEOPLE = [column("person_id", "integer"), column("score", "numeric(9, 2)"), column("born", "date")]
 SALES = [
@@ -33,6 +37,13 @@ SALES = [
     column("amount", "numeric(9, 2)"),
     column("tags", "varchar[]"),
     column("zip", "integer", from_="to.zip"),
+]
+
+EVENTS = [
+    column("n", "hugeint", from_="payload.n"),
+    column("note", "varchar"),
+    column("size", "numeric(12, 2)"),
+    column("tenant", "integer"),
 ]
 
 
@@ -80,7 +91,9 @@ def test_contracts_on_text_and_typed_tables_need_only_the_macros(acme):
 
     people = table("people", PEOPLE, key=["person_id"], volume={"min_rows": 2})
     people["config"]["loaded_at_field"] = "_synced"
-    acme.sources("bronze", mine, people, table("orders", SALES) | {"identifier": "sales"})
+    events = table("events", EVENTS)
+    events["config"]["loaded_at_field"] = "cast(seen as timestamp)"
+    acme.sources("bronze", mine, people, events, table("orders", SALES) | {"identifier": "sales"})
     assert acme.assay("scaffold").code == 0
     assert "PASS assay_ledger" in acme.build()
     silver = [(1, Decimal("5.75"), date(2000, 12, 25)), (3, Decimal(1000), date(2000, 1, 3))]
@@ -95,7 +108,20 @@ def test_contracts_on_text_and_typed_tables_need_only_the_macros(acme):
         ("4", "unknown_field"),
     ]
     ledger = "select feed, rows_landed, rows_current, rows_superseded, rows_quarantined from dev.audit_ledger"
-    assert acme.rows(ledger) == [("orders", 4, 1, 0, 3), ("people", 4, 2, 1, 1)]
+    assert acme.rows(ledger)[1:] == [("orders", 4, 1, 0, 3), ("people", 4, 2, 1, 1)]
+    assert acme.rows("select n, note, size, tenant from dev.silver_events order by _line") == [
+        (None, None, Decimal("0.1"), None),
+        (12345678901234567891, " a ", 123456792, None),
+    ]
+    faults = (
+        "select rule, field from dev.audit_violations where feed = 'events' order by line, field"
+    )
+    assert acme.rows(faults) == [
+        ("type", "payload"),
+        ("unknown_field", "payload.N"),
+        ("type", "n"),
+        ("type", "note"),
+    ]
     assert not (acme.root / "warehouse").exists()
 
     acme.run(

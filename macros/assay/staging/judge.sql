@@ -1,7 +1,7 @@
 {# Step 1: the rules over one record. One row for each record in bronze, typed, with its violations. #}
 {% macro staging_sql(contract, bronze) -%}
 with
-{{ assay.read_fields(contract, bronze) }},
+{{ 'fields as not materialized (select * exclude (_raw) from %s)' % bronze if contract.is_table else assay.read_fields(contract, bronze) }},
 {% if contract.previous %}
 versioned as not materialized (
     select

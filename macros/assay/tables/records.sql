@@ -22,67 +22,60 @@ from (
 inner join ":records" as records using (_line)
 {%- endmacro %}
 
-{#- The table in the shape of bronze.<feed>. Text is read like a cell, and any other value as it is. -#}
+{#-
+  The table as the CTE `fields` of step 1a. Text is read like a cell, and any other value as it is.
+  The columns that are JSON, or that a path leads into, are read as one JSON document.
+-#}
 {% macro table_records(contract, relation, types, node) -%}
-{%- set loaded_at = node.loaded_at_field or node.config.loaded_at_field -%}
-{%- set fields, used = {}, [(loaded_at or '') | lower] -%}
-{%- for slot, field in contract.fields.items() -%}
-  {%- do fields.update({slot: assay.table_field(field.name, types)}) -%}
-  {%- do used.append(fields[slot].column | lower) -%}
-{%- endfor -%}
+{%- set loaded_at = node.loaded_at_field or node.config.loaded_at_field or 'null' -%}
+{%- set places = assay.table_places(contract.fields, types) -%}
+{%- set layout = assay.document_layout(places.in_document) -%}
+{%- set used = places.columns.values() | map('lower') | list + modules.re.findall('[^"\\W]+', loaded_at | lower) + [loaded_at | lower | trim('"')] -%}
+with
+numbered as (
+    select
+        ":row", row_number() over () as ":position",
+        coalesce(cast({{ loaded_at }} as timestamptz), timestamptz '-infinity') as _ingested_at,
+        cast(json_object(
+            {%- for key, column in places.members.items() %}
+            {{ assay.literal(key) }}, {{ assay.column_as_json('":row".' ~ assay.identifier(column), types[column]) }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        ) as varchar) as ":json"
+    from (select * from {{ relation }}) as ":row"
+),
+
+documents as (
+    select *, {{ assay.protect_numbers('":json"') | indent(4) }} as _document from numbered
+),
+
+members as (
+    select *, json_extract(_document, [{% for path in layout.paths %}{{ assay.json_pointer(path) }}{{ ', ' if not loop.last }}{% endfor %}]) as ":members"
+    from documents
+)
+
 select
-    {%- for slot, field in fields.items() %}
-    {{ field.text | indent(4) }} as {{ assay.identifier(slot) }},
+    {%- for slot in contract.fields %}
+    {%- set column = places.columns.get(slot) %}
+    {%- if slot in places.nested %}
+    {%- set text, kind = assay.unless_null_value(assay.json_text(layout['values'][slot]), contract.format), assay.json_kind(layout['values'][slot]) %}
+    {%- elif column %}
+    {%- set text, kind = assay.column_as_text('":row".' ~ assay.identifier(column), types[column], contract.format), "'cell'" if types[column] == 'VARCHAR' else "'native'" %}
+    {%- else %}
+    {%- set text, kind = 'cast(null as varchar)', "'cell'" %}
+    {%- endif %}
+    {{ text | indent(4) }} as {{ assay.identifier(slot ~ ':field') }},
+    {{ kind | indent(4) }} as {{ assay.identifier(slot ~ ':source') }},
     {%- endfor %}
-    cast([{% for slot, field in fields.items() %}case when {{ field.is_typed }} then {{ assay.literal(slot) }} end, {% endfor %}null] as varchar[]) as ":typed",
-    cast([{% for slot, field in fields.items() %}case when {{ field.text }} is not null then {{ assay.literal(slot) }} end, {% endfor %}null] as varchar[]) as _fields,
-    list_filter(cast([
+    [{% for slot in contract.fields %}case when {{ assay.identifier(slot ~ ':field') }} is not null then {{ assay.literal(slot) }} end{{ ', ' if not loop.last }}{% endfor %}] as _fields,
+    list_concat(list_filter(cast([
         {%- for name in types if name | lower not in used and not name.startswith('_') %}
         {'field': {{ assay.literal(name) }}, 'value': cast(":row".{{ assay.identifier(name) }} as varchar)}{{ ',' if not loop.last }}
         {%- endfor %}
-    ] as struct("field" varchar, "value" varchar)[]), lambda _member: trim(_member.value) <> '') as _undeclared,
+    ] as struct("field" varchar, "value" varchar)[]), lambda _member: trim(_member.value) <> ''), {{ assay.undeclared_members(layout) | indent(4) }}) as _undeclared,
+    {{ assay.misshapen_parents(layout) | indent(4) }} as ":misshapen",
     cast(to_json(":row") as varchar) as _raw,
     {{ assay.literal(node.identifier) }} as _delivery, 1 as _sequence,
-    row_number() over (order by ":loaded_at", ":position") as _line,
-    ":loaded_at" as _ingested_at,
-    false as _is_json, cast(null as varchar) as _document, cast(null as varchar) as _fault
-from (
-    select
-        ":row", row_number() over () as ":position",
-        coalesce(cast({{ loaded_at or 'null' }} as timestamptz), timestamptz '-infinity') as ":loaded_at"
-    from (select * from {{ relation }}) as ":row"
-)
+    row_number() over (order by _ingested_at, ":position") as _line,
+    _ingested_at, true as ":is_row", cast(null as varchar) as _fault
+from members
 {%- endmacro %}
-
-{# Where a field is: in the column with its name, or one that differs only in case and punctuation, or inside one. #}
-{% macro table_field(name, types) %}
-  {% for wanted, path in [[name, []], [name.split('.')[0], name.split('.')[1:]]] %}
-    {% set alike = [] %}
-    {% for column in types if assay.folded_name(column) == assay.folded_name(wanted) %}{% do alike.append(column) %}{% endfor %}
-    {% if alike | length > 1 and wanted not in alike %}
-      {% do exceptions.raise_compiler_error('The columns %s could each be the field "%s". Name one in `from`.' % (alike | join(' and '), wanted)) %}
-    {% elif alike %}
-      {% set column = wanted if wanted in alike else alike[0] %}
-      {% do return(dict(assay.table_value('":row".' ~ assay.identifier(column), types[column], path), column=column)) %}
-    {% endif %}
-  {% endfor %}
-  {% do return({'column': '', 'text': 'cast(null as varchar)', 'is_typed': 'false'}) %}
-{% endmacro %}
-
-{% macro folded_name(name) %}
-  {% do return(modules.re.sub('[\\W_]', '', name.casefold()) or name) %}
-{% endmacro %}
-
-{% macro table_value(value, type, path) %}
-  {% set is_nested = type.endswith(']') or type.startswith(('STRUCT', 'MAP', 'UNION', 'VARIANT')) %}
-  {% if not path %}
-    {% set text = 'cast(%s as varchar)' % ('to_json(%s)' % value if is_nested else value) %}
-    {% do return({'text': text, 'is_typed': 'false' if type == 'VARCHAR' else 'true'}) %}
-  {% endif %}
-  {% set document = 'cast(%s as varchar)' % ('to_json(%s)' % value if is_nested else 'try_cast(%s as json)' % value) %}
-  {% set member = 'json_extract(%s, %s)' % (assay.let('_document', document, assay.protect_numbers('_document')), assay.json_pointer(path)) %}
-  {% do return({
-    'text': assay.let('_json', member, assay.json_text('_json')),
-    'is_typed': 'ascii(%s) <> 34' % member,
-  }) %}
-{% endmacro %}

@@ -1,7 +1,7 @@
 """JSON and YAML with exact numbers."""
 
 import json
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,22 @@ import yaml
 from assay.errors import AssayError
 
 
+class _ExactLoader(yaml.SafeLoader):
+    def construct_decimal(self, node: yaml.ScalarNode) -> Decimal | float:
+        try:
+            return Decimal(node.value)
+        except InvalidOperation:
+            return self.construct_yaml_float(node)
+
+
+_ExactLoader.add_constructor("tag:yaml.org,2002:float", _ExactLoader.construct_decimal)
+
+
 def read_document(file: Path) -> Any:
     try:
         content = file.read_bytes()
         if file.suffix.lower() in {".yml", ".yaml"}:
-            return exact(yaml.safe_load(content))
+            return exact(yaml.load(content, _ExactLoader))
         return json.loads(content, parse_float=Decimal, parse_constant=_refuse)
     except json.JSONDecodeError as error:
         raise AssayError(f"{file}:{error.lineno}: not valid JSON: {error.msg}.") from None

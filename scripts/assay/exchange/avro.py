@@ -139,10 +139,11 @@ class _Reader:
         for written in schema["fields"]:
             here = (*path, written["name"])
             members.append(member := self.field(written["name"], written["type"], here, space))
-            member.description = str(written.get("doc", ""))
+            member.description = str(written.get("doc") or "")
+            member.is_required &= "default" not in written
             self._pass_over({k: v for k, v in written.items() if v is not None}, here)
         self._open.pop()
-        return Field(name, members=members, description=str(schema.get("doc", "")))
+        return Field(name, members=members, description=str(schema.get("doc") or ""))
 
     def _scalar(self, schema: dict[str, Any], path: tuple[str, ...]) -> str:
         kind, logical = schema["type"], str(schema.get("logicalType"))

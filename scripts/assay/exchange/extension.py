@@ -92,7 +92,8 @@ def without_overruled(extension: Spec, said: Draft, implied: Draft) -> tuple[Spe
 
 def contents(extension: Spec) -> Iterator[str]:
     """A line for the feed and for each column that has something in the block."""
-    if keys := [*extension.get("contract", {}), *extension.get("table", {})]:
+    of_feed = extension.get("contract", {}) | extension.get("table", {})
+    if keys := [key for key, value in of_feed.items() if value is not None]:
         yield ", ".join(keys)
     for entry in extension.get("columns", []):
         said = [key for key, value in entry.items() if value not in (None, "") and key != "field"]

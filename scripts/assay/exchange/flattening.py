@@ -11,6 +11,7 @@ from assay.samples.names import column_names
 from assay.sql import identifier, literal
 
 FieldPath = tuple[str, ...]
+OBJECT_CHECK = "_has_its_fields"
 _PLACING = {"required", "from", "warn"}
 
 
@@ -25,7 +26,7 @@ def as_draft(table: Table, feed: str, losses: Losses) -> Draft:
         rules |= ({} if source == name else {"from": source}) | plain(field.rules)
         columns.append(DraftColumn(name, field.data_type, rules, description=field.description))
         if field.members is not None:
-            checks[f"{name}_has_its_fields"] = _object_check(path, field, is_required, names)
+            checks[name + OBJECT_CHECK] = _object_check(path, field, is_required, names)
         if field.key_position is not None:
             key[name] = field.key_position
     keys = dict(table.keys) | ({"key": sorted(key, key=key.__getitem__)} if key else {})
@@ -72,6 +73,8 @@ def _flattened(
     that it does. `is_guarded` is whether a member that it does not name rejects the record."""
     for field in parent.members or []:
         here, is_required = (*path, field.name), is_present and field.is_required
+        if parent.rules.get("pii"):
+            field.rules["pii"] = True
         if not field.name.strip() or "\0" in field.name:
             losses.add("A field with no name, which is then an unknown field", *path)
         elif not field.members or any(not _is_step(one.name) for one in [field, *field.members]):
@@ -81,10 +84,14 @@ def _flattened(
         else:
             has_required = any(member.is_required for member in field.members)
             is_whole = field.is_closed != is_guarded or has_required != is_required
+            is_whole = is_whole or field.key_position is not None
             if is_whole:
                 yield here, field, is_required
-            elif field.description:
-                losses.add("The description of an object", *here)
+            elif said := [
+                *field.rules.keys() - {"pii"},
+                *["description"] * bool(field.description),
+            ]:
+                losses.add(f"The {' and '.join(said)} of an object", *here)
             yield from _flattened(field, here, is_required, is_guarded and not is_whole, losses)
 
 
@@ -153,9 +160,8 @@ def _describe(
 ) -> None:
     field, warned = chain[-1], normal["warn"]
     field.description = column.description
-    if "encoding" not in column.rules:
-        field.data_type = normal["type"]["name"]
-        field.rules = {k: v for k, v in column.rules.items() if k not in {*_PLACING, *warned}}
+    field.data_type, field.is_encoded = normal["type"]["name"], "encoding" in column.rules
+    field.rules = {k: v for k, v in column.rules.items() if k not in {*_PLACING, *warned}}
     if column.name in key:
         field.key_position = key.index(column.name) + 1
     if normal["required"] and "required" not in warned:

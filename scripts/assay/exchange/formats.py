@@ -25,8 +25,8 @@ class Format:
     block: str
     """Where it keeps what it cannot say."""
     field_name: Callable[[str], str] = str
-    is_closable: bool = False
-    """Whether it can say if other fields are allowed."""
+    feed_key: str | None = None
+    """The one that it has a word for, so that leaving it out says something too."""
 
     def read_back(self, draft: Draft) -> Draft:
         """What the format's own keywords can say of a contract."""
@@ -41,8 +41,10 @@ FORMATS = {
         write_json_schema,
         as_indented_json,
         "`x-assay`",
-        is_closable=True,
+        feed_key="unknown_fields",
     ),
-    "odcs": Format("ODCS", read_odcs, write_odcs, as_yaml, "the custom property `assay`"),
+    "odcs": Format(
+        "ODCS", read_odcs, write_odcs, as_yaml, "the custom property `assay`", feed_key="key"
+    ),
     "avro": Format("Avro", read_avro, write_avro, as_indented_json, "`assay`", avro_name),
 }

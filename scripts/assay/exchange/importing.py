@@ -1,6 +1,6 @@
 """`assay import`, and its check that a contract still says what its master file does."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,18 +11,16 @@ from assay.contracts.review import contract_named, problems_of, read_contracts
 from assay.contracts.yaml_files import contract_tables, seed_files
 from assay.errors import AssayError
 from assay.exchange import extension
+from assay.exchange.drift import drift
 from assay.exchange.flattening import as_draft
 from assay.exchange.formats import FORMATS, Format
 from assay.exchange.sources import feed_draft
 from assay.exchange.tree import Losses
 from assay.gate.diff import schema_kind
-from assay.gate.labels import shown
 from assay.project import Project
 from assay.wording import counted
 
 Say = Callable[[str], None]
-_NOT_DRIFT = {"name", "from", "description", "owner"}
-_MAY_BE_ADDED = {"pii", "references"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def check_drift(project: Project, request: Request, say: Say) -> bool:
     master, format_ = _imported(project, request, Losses())
     own = feed_draft(project, feed)
     assert own
-    differences = list(_drift(master, own, format_))
+    differences = list(drift(master, own, format_))
     for line in differences:
         say(f"{contract['file']}: {line}")
     verdict = "has drifted from" if differences else "agrees with"
@@ -119,56 +117,3 @@ def _drop(draft: Draft, problem: Problem, losses: Losses) -> bool:
     if is_dropped:
         losses.add(problem.text.removeprefix(f"{draft.feed}.").rstrip("."))
     return is_dropped
-
-
-def _drift(master: Draft, own: Draft, format_: Format) -> Iterator[str]:
-    """All that the format can say must be equal, and so must whatever else the file does say. The
-    contract may add what the format has no word for, and name its columns as it likes."""
-    said, meant = map(format_.read_back, (master, own))
-    stated = {key: v for key, v in master.keys.items() if key not in master.notes}
-    checks = stated.pop("checks", {})
-    stated |= (
-        {"unknown_fields": said.keys.get("unknown_fields", "quarantine")}
-        if format_.is_closable
-        else {}
-    )
-    given = {"unknown_fields": "quarantine"} | own.keys
-    yield from _differences("", stated, {key: given.get(key) for key in stated})
-    yield from _differences(
-        "checks.", checks, {n: own.keys.get("checks", {}).get(n) for n in checks}
-    )
-    if said.freshness and said.freshness != meant.freshness:
-        yield _difference("freshness", said.freshness, meant.freshness)
-
-    theirs, ours = extension.by_source(said), extension.by_source(meant)
-    yield from (
-        f"{field} is in the file, and not in the contract." for field in theirs if field not in ours
-    )
-    yield from (
-        f"{field} is in the contract, and not in the file." for field in ours if field not in theirs
-    )
-    full = [extension.by_source(draft) for draft in (master, own)]
-    for field in sorted(theirs.keys() & ours.keys()):
-        was, now = (extension.spec_of(columns[field]) for columns in (theirs, ours))
-        if all(field in columns for columns in full):
-            wanted, given = (extension.spec_of(columns[field]) for columns in full)
-            unsaid = wanted.keys() - was.keys()
-            was, now = was | {k: wanted[k] for k in unsaid}, now | {k: given.get(k) for k in unsaid}
-        yield from _differences(f"{field}.", was, now)
-
-
-def _differences(prefix: str, said: extension.Spec, meant: extension.Spec) -> Iterator[str]:
-    said, meant = (
-        {k: sorted(v, key=str) if k == "enum" and v else v for k, v in one.items()}
-        for one in (said, meant)
-    )
-    for key in extension.difference(said, meant):
-        if key not in _NOT_DRIFT and (key in said or key not in _MAY_BE_ADDED):
-            yield _difference(prefix + key, said.get(key), meant.get(key))
-
-
-def _difference(what: str, said: object, meant: object) -> str:
-    theirs, ours = (
-        "not stated" if value is None else f"`{shown(value)}`" for value in (said, meant)
-    )
-    return f"{what} is {theirs} in the file, and {ours} in the contract."

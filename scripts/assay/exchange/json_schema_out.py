@@ -26,7 +26,7 @@ def _field(field: Field) -> Schema:
     elif field.type["family"] == "list":
         schema = {"type": "array", "items": _scalar(field.type["item"], field.rules)}
         schema |= _picked(field.rules, min_items="minItems", max_items="maxItems")
-    elif field.type["family"] == "json":
+    elif field.type["family"] == "json" or field.is_encoded:
         schema = {"type": _ANY} if field.is_required else {}
     else:
         schema = _scalar(field.type, field.rules)

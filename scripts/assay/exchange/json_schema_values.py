@@ -94,6 +94,8 @@ def _text(facts: Facts, enum: list[Any] | None, lose: Lose) -> Typed:
     for name in dict.fromkeys(formats):
         if name not in known[:1]:
             lose(f"`format: {name}`")
+    if own and re.search(r"(?<!\\)\\[sS]", own[0]):
+        lose("Spaces other than ASCII's, which `\\s` does not match here")
     if len(set(own)) > 1:
         lose("A second `pattern`")
     rules |= {"pattern": _for_re2(own[0])} if own and own[0] else {}

@@ -48,7 +48,7 @@ class _Reader:
     def table(self, document: Element, name: str | None) -> Table:
         element = self._chosen(document.pop("schema", None) or [], name)
         members = [self._field(one, ()) for one in element.pop("properties")]
-        root = Field("", members=members, description=str(element.pop("description", "")))
+        root = Field("", members=members, description=str(element.pop("description", None) or ""))
         customs = element.get("customProperties") or []
         extension = next((c for c in customs if c.get("property") == EXTENSION), None)
         element["customProperties"] = [custom for custom in customs if custom is not extension]
@@ -94,11 +94,10 @@ class _Reader:
         name = str(element.pop("physicalName", None) or element["name"])
         path = (*around, name)
         field = self._value(name, element, path)
-        field.description = str(element.pop("description", ""))
-        position = element.pop("primaryKeyPosition", -1)
+        field.description = str(element.pop("description", None) or "")
+        position = element.pop("primaryKeyPosition", None)
         if element.pop("primaryKey", False):
-            field.key_position = position
-            element.pop("unique", None)
+            field.key_position = position if isinstance(position, int) else -1
         field.is_required |= bool(element.pop("required", False)) or field.key_position is not None
         tags = element.get("tags") or []
         element["tags"] = [tag for tag in tags if str(tag).lower() != "pii"]

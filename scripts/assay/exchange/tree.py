@@ -21,6 +21,8 @@ class Field:
     members: "list[Field] | None" = None
     """Of an object, which then has no type of its own."""
     is_closed: bool = True
+    is_encoded: bool = False
+    """Whether JSON has it as a count or as text, and not as its type."""
     key_position: int | None = None
 
     @property
