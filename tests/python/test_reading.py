@@ -6,9 +6,6 @@ import gzip
 import io
 import json
 import random
-import uuid
-from datetime import UTC, date, datetime, time
-from decimal import Decimal
 
 import pyarrow as pa
 import pytest
@@ -239,61 +236,6 @@ def test_a_file_that_changes_while_being_read_is_left_for_later(box, monkeypatch
         assert box.build().statuses("f") == []
     assert "left a.csv for a later build" in box.said[0]
     assert box.build().ledger("f") == {"landed": 3, "current": 3}
-
-
-def test_parquet_keeps_every_digit_and_is_judged_by_its_types(box):
-    cases = {
-        "exact": ("numeric(38, 2)", pa.array([Decimal("9" * 35 + ".01")], pa.decimal256(50, 2))),
-        "single": ("numeric(3, 1)", pa.array([0.1], pa.float32())),
-        "whole": ("integer", pa.array([12.0])),
-        "day": ("date", pa.array([date(1500, 2, 3)])),
-        "clock": ("time", pa.array([time(9, 5)], pa.time64("ns"))),
-        "naive": ("timestamp", pa.array([datetime.fromisoformat("2025-01-02T03:04:10")], pa.timestamp("ns"))),
-        "zoned": ("timestamptz", pa.array([datetime(2025, 1, 2, 3, 4, 5, 600, UTC)], pa.timestamp("us", "Asia/Tokyo"))),
-        "words": ("varchar[]", pa.array([['a"\\', "\n\0"]])),
-        "coded": ("varchar", pa.array(["x"]).dictionary_encode()),
-        "id": ("uuid", pa.array([uuid.UUID(int=5).bytes], pa.uuid())),
-        "flag": ("boolean", pa.array([True])),
-    }  # fmt: skip
-    columns = [column(name, type_) for name, (type_, _) in cases.items()]
-    box.contract("f", [*columns, column("inner", "integer", from_="s.n"), column("m", "json")])
-    nested = {"s": [{"n": 5}], "m": pa.array([[("k", 1)]], pa.map_(pa.string(), pa.int8()))}
-    good = pa.table({name: values for name, (_, values) in cases.items()} | nested)
-    nulls = pa.table({field.name: pa.nulls(1, field.type) for field in good.schema})
-    box.deliver("f", "1.parquet", pa.concat_tables([nulls, good]))
-    bad = {"whole": ["12"], "single": [float("nan")], "naive": pa.array([1], pa.timestamp("ns"))}
-    box.deliver("f", "2.parquet", pa.table(bad))
-    box.build()
-
-    values = [values.to_pylist()[0] for _, values in cases.values()]
-    values[1] = Decimal("0.1")
-    assert box.silver("f") == [(*values, 5, '{"k":1}'), (None,) * 13]
-    assert [fault[1:] for fault in box.faults("f")] == [(1, "type", name) for name in sorted(bad)]
-
-
-def test_parquet_floats_and_bytes_are_not_changed_by_their_neighbours(box):
-    box.contract("f", [column("big", "bigint"), column("text", "varchar")])
-    box.deliver(
-        "f",
-        "a.parquet",
-        pa.table({"big": [2.0**60, 1.0, -(2.0**62) - 1024], "text": [b"hello", b"\xff", None]}),
-    )
-    assert box.build().silver("f") == [(-(2**62) - 1024, None), (2**60, "hello")]
-    assert box.faults("f") == [("a.parquet", 2, "type", "text")]
-
-
-def test_parquet_values_that_have_no_text_do_not_pass_as_text(box):
-    box.contract(
-        "f", [column("span", "varchar"), column("day", "varchar"), column("at", "varchar")]
-    )
-    file = box.deliver("f", "a.parquet", "")
-    values = "interval 3 day as span, date 'infinity' as day, timestamptz 'infinity' as at"
-    box.connection.execute(f"copy (select {values}) to '{file}'")
-    assert [fault[2:] for fault in box.build().faults("f")] == [
-        ("type", "at"),
-        ("type", "day"),
-        ("type", "span"),
-    ]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -31,7 +31,7 @@ rules:
     after: {latest_version: 1, versions: [{v: 1}, {v: 2}]}
   model-contract-disabled:
     is: error, breaking-consumers
-    says: The contract is not enforced any more.
+    says: Enforcement of the contract is turned off.
     fix: "Keep `contract: {enforced: true}`."
     before: {config: {contract: {enforced: true}}}
     after: {config: {contract: {enforced: false}}}

@@ -10,7 +10,7 @@ rules:
     after: {columns: {amount: {data_type: integer, unit: cents}}}
   pii-removed:
     is: error, breaking-consumers
-    says: A column is not marked `pii` any more, so its values may be shown.
+    says: A column loses its `pii` mark, so its values may be shown.
     fix: Keep the mark. If it was wrong, record a waiver.
     before: {columns: {email: {data_type: varchar, pii: true}}}
     after: {columns: {email: {data_type: varchar}}}
