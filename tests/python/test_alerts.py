@@ -274,3 +274,18 @@ def test_a_failed_gold_build_reaches_its_owners_once_each_time(empty, webhook, m
     empty.env |= dict.fromkeys(branch, "")
     assert (empty.dbt("build", "--select", "sales").code, len(mailed())) == (1, 2)
     assert len(webhook.take()) == 2
+
+
+def test_an_exposure_is_told_once_that_its_model_nears_its_sunset(empty, mailbox):
+    soon = (datetime.now(UTC) + timedelta(days=10)).date()
+    empty.env = mailbox.env
+    empty.write("models/gold/sales.sql", "select 1 as id")
+    empty.write(
+        "models/gold/sales.yml",
+        MART.replace("    columns", f"    deprecation_date: {soon}\n    columns"),
+    )
+    for _ in range(2):
+        empty.build("--select", "sales")
+    [(recipients, mail)] = mailbox.take()
+    assert recipients == ["finance@example.com"]
+    assert f"board reads sales, whose sunset is {soon}" in mail.get_content()
