@@ -17,7 +17,13 @@ _LOGICAL = {
     "integer": "hugeint",
     **{name: name for name in ("boolean", "date", "time", "timestamp")},
 }
-_WIDTHS = {"8": "tinyint", "16": "smallint", "32": "integer", "64": "bigint", "128": "hugeint"}
+INTEGER_WIDTHS = {
+    "8": "tinyint",
+    "16": "smallint",
+    "32": "integer",
+    "64": "bigint",
+    "128": "hugeint",
+}
 _FAMILIES = {"number": {"integer", "numeric", "double"}, "timestamp": {"timestamp", "timestamptz"}}
 _OPTIONS = {
     "minimum": "minimum",
@@ -136,7 +142,7 @@ def _scalar(column: dict[str, Any], options: dict[str, Any]) -> Iterator[Rule]:
 
 
 def _integer_type(width: str) -> str:
-    return ("u" if width[0] == "u" else "") + _WIDTHS.get(width[1:], "")
+    return ("u" if width[0] == "u" else "") + INTEGER_WIDTHS.get(width[1:], "")
 
 
 def _is_usable(name: str, value: object) -> bool:

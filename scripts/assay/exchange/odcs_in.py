@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from assay.compare.columns import parse_type
+from assay.compare.odcs import INTEGER_WIDTHS
 from assay.errors import AssayError
 from assay.exchange.odcs_out import COUNTS, EXTENSION, LOGICAL_TYPES, OPTIONS, Element
 from assay.exchange.tree import Field, Losses, Table
@@ -25,7 +26,6 @@ _ALSO = {
 _ALIASES = {"serial": "integer", "bigserial": "bigint", "long": "bigint", "float": "double"}
 _ALIASES |= {"float4": "double", "real": "double", "number": "numeric", "jsonb": "json"}
 _ALIASES |= dict.fromkeys(("char", "bpchar", "nvarchar", "varchar2", "character"), "varchar")
-_WIDTHS = {"8": "tinyint", "16": "smallint", "32": "integer", "64": "bigint", "128": "hugeint"}
 _PERIODS = {"m": "minute", "min": "minute", "h": "hour", "hr": "hour", "d": "day"}
 
 
@@ -146,7 +146,7 @@ class _Reader:
         ):
             type_ = str(stated["name"])
         elif width and width[0] != "u128":
-            type_ = width[1].strip("i") + _WIDTHS[width[2]]
+            type_ = width[1].strip("i") + INTEGER_WIDTHS[width[2]]
             del options["format"]
         else:
             type_ = _USUAL.get(logical, "json")
