@@ -81,7 +81,8 @@ def _judged(
     bronze = f"""(
         select *, 1 as _sequence, 'example' as _delivery, timestamptz '2025-01-31' as _ingested_at,
             cast(null as varchar) as _fault, {not as_cells} as _is_json, null as _fields,
-            cast(null as varchar[]) as ":typed",
+            cast(null as varchar[]) as ":typed", '' as _raw, [''] as _header, [''] as _cells,
+            false as ":is_exact", false as ":is_declared",
             cast(null as struct(field varchar, value varchar)[]) as _undeclared
         from ":records"
     )"""

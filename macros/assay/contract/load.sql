@@ -33,8 +33,18 @@
   {% do return(graph.nodes.values() | selectattr('resource_type', 'eq', 'seed') | map(attribute='name') | list) %}
 {% endmacro %}
 
-{# The checked and normalised contract of one feed. #}
+{# The checked and normalised contract of one feed. A run works each out once, and keeps it in `graph`. #}
 {% macro load_contract(feed) %}
+  {% set loaded = assay.loaded_contracts() %}
+  {% if feed not in loaded %}{% do loaded.update({feed: assay.read_contract(feed)}) %}{% endif %}
+  {% do return(loaded[feed]) %}
+{% endmacro %}
+
+{% macro loaded_contracts() %}
+  {% do return(graph.setdefault('assay_contracts', {}).setdefault(invocation_id, {})) %}
+{% endmacro %}
+
+{% macro read_contract(feed) %}
   {% set tables = assay.contract_tables() | selectattr('feed', 'eq', feed) | list %}
   {% if not tables %}
     {% do exceptions.raise_compiler_error(

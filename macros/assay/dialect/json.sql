@@ -5,13 +5,17 @@
 #}
 {% macro protect_numbers(document) -%}
   case
-    when regexp_matches({{ document }}, '[:,\[]\s*-?(?:[0-9][0-9.]{15}|[0-9.]+[eE])')
+    when {{ assay.has_long_number(document) }}
       then left(regexp_replace(
         {{ document }} || ' 0',
         '((?:"(?:[^"\\]|\\.)*"|[^"0-9-])*)(-?[0-9][0-9.eE+-]*)', '\1{"":"\2","":0}', 'g'
       ), -14)
     else {{ document }}
   end
+{%- endmacro %}
+
+{% macro has_long_number(document) -%}
+  regexp_matches({{ document }}, '[:,\[]\s*-?(?:[0-9][0-9.]{15}|[0-9.]+[eE])')
 {%- endmacro %}
 
 {% macro wrapped_number() -%}
@@ -30,7 +34,7 @@
 {#- The same value as text: a string without its quotes, anything else as written. -#}
 {% macro json_text(value) -%}
   case ascii({{ value }})
-    when 34 then json_extract_string({{ value }}, '$')
+    when 34 then case when contains({{ value }}, '\') then json_extract_string({{ value }}, '$') else cast({{ value }} as varchar)[2:-2] end
     when 91 then regexp_replace({{ value }}, {{ assay.wrapped_number() }}, '\1', 'g')
     when 123 then regexp_replace({{ value }}, {{ assay.wrapped_number() }}, '\1', 'g')
     else nullif(cast({{ value }} as varchar), 'null')

@@ -3,15 +3,50 @@
   filters on it. A deletion that a snapshot implies is a row with no fate.
 #}
 {% macro fates_sql(contract, staging, parents) -%}
+with exceptions as materialized (
+    {{ assay.exceptions_sql(contract, staging, parents) | indent(4) }}
+)
+
+{{ assay.all_fates(contract, staging, 'exceptions') }}
+{%- endmacro %}
+
+{#- Most records are valid, and the only version of their key. Those stay as staging has them. -#}
+{% macro all_fates(contract, staging, exceptions) -%}
+{%- set names = assay.identifiers(contract.columns | map(attribute='name') | list) -%}
+select
+    {{ names }}, _delivery, _line, _sequence, _ingested_at, _version,
+    'current' as _fate, cast(null as {{ assay.violation_type() }}[]) as _violations, _warnings, cast(null as varchar) as _raw,
+    cast(null as boolean) as _is_resolved, false as _is_deleted, cast({{ 1 if contract.key else 'null' }} as bigint) as _revision,
+    {{ assay.usual_start(contract) }} as _valid_from, null as _valid_to
+from {{ staging }} as records
+anti join (select _sequence, _line from {{ exceptions }} where not ":is_invalid") using (_sequence, _line)
+where records._violations is null
+
+union all
+
+select {{ names }}, {{ assay.fate_columns() }} from {{ exceptions }}
+{%- endmacro %}
+
+{% macro fate_columns() -%}
+  _delivery, _line, _sequence, _ingested_at, _version, _fate, _violations, _warnings, _raw, _is_resolved, _is_deleted, _revision, _valid_from, _valid_to
+{%- endmacro %}
+
+{#-
+  The fates of all other records. `pool` limits it to some keys, each with all of its records.
+  `earlier` are the exceptions before this build, which may spare a look in bronze.
+-#}
+{% macro exceptions_sql(contract, staging, parents, pool=none, earlier=none) -%}
 with recursive
 {{ assay.table_verdicts() if contract.is_table else assay.delivery_verdicts(contract, staging) }},
 
-{{ assay.feed_events(contract, staging) }},
+{{ assay.feed_events(contract, pool or staging) }},
 
-{{ assay.check_events(contract, parents) }},
+{{ assay.check_events(contract, staging, parents) }},
+
+{{ assay.unusual_events(contract, pool or staging) }},
 
 valid as not materialized (
-    select * from checked
+    select * from unusual
     where _status = 'accepted' and _violations is null and _has_key
 ),
 
@@ -19,17 +54,40 @@ rejected as (
     select
         *,
         case when _status = 'withdrawn' then 'withdrawn' when _violations is not null then 'quarantined' else 'deleted' end as _fate
-    from checked
+    from unusual
     where _status <> 'accepted' or _violations is not null or not _has_key
 ),
 
-{{ assay.rank_versions(contract) if contract.key else assay.keep_every_record(contract) }}
+{{ assay.rank_versions(contract) if contract.key else assay.keep_every_record(contract) }},
+
+{{ assay.missing_texts(contract, earlier) }}
 
 select
     {{ assay.identifiers(contract.columns | map(attribute='name') | list) }},
-    _delivery, _line, _sequence, _ingested_at, _version, _fate, _violations, _warnings, _is_resolved,
-    _is_deleted, _revision, _valid_from, _valid_to
-from fates
+    {{ assay.fate_columns() }}, ":is_invalid", ":is_orphan"
+from (
+    select * replace (case when _fate = 'quarantined' then coalesce(_raw, ":text") end as _raw)
+    from fates left join texts using (_sequence, _line)
+)
+{%- endmacro %}
+
+{% macro unusual_events(contract, pool) -%}
+{%- if contract.key -%}
+recurring as (
+    select {{ assay.identifiers(contract.key) }}, true as ":recurs" from {{ pool }}
+    group by {{ assay.identifiers(contract.key) }}
+    having count(*) > 1
+),
+
+{% endif -%}
+unusual as materialized (
+    select checked.* from checked
+    {%- if contract.key %}
+    left join recurring on {{ assay.same_key(contract, 'checked', 'recurring') }}
+    {%- endif %}
+    where {{ '":recurs" or ' if contract.key }}":is_invalid" or ":is_orphan" or _status <> 'accepted' or not _has_key or _is_deleted or _is_replaced
+        {{- ' or _valid_from <> _ingested_at' if contract.delivery == 'snapshot' }}
+)
 {%- endmacro %}
 
 {% macro keep_every_record(contract) -%}

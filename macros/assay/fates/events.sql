@@ -26,7 +26,7 @@ events as not materialized (
         standings.status as _status,
         standings.verdict_reason as _hold,
         {{ assay.position_of_event(contract) | indent(8) if is_cdc else latest_by or 'cast(null as integer)' }} as _order,
-        {{ '_valid_from' if is_cdc else latest_by or '_ingested_at' }} as _valid_from,
+        {{ assay.usual_start(contract) }} as _valid_from,
         {{ '_is_deleted' if is_cdc else 'false' }} as _is_deleted,
         standings.is_replaced as _is_replaced,
         true as _is_record
@@ -36,6 +36,12 @@ events as not materialized (
 {%- endif -%}
 {%- endmacro %}
 
+{#- When a record of staging became valid, unless it is from a snapshot that was not accepted. -#}
+{% macro usual_start(contract) -%}
+  {%- set has_own = contract.latest_by and contract.delivery == 'changes' -%}
+  records.{{ '_valid_from' if contract.delivery == 'cdc' else assay.identifier(contract.latest_by) if has_own else '_ingested_at' }}
+{%- endmacro %}
+
 {% macro record_columns() -%}
-  _delivery, _line, _sequence, _ingested_at, _version, _has_key, _violations, _warnings
+  _delivery, _line, _sequence, _ingested_at, _version, _has_key, _violations, _warnings, _raw
 {%- endmacro %}

@@ -1,5 +1,5 @@
 {#- Adds what depends on other records, holds and references, to each event's violations. Ends in `checked`. -#}
-{% macro check_events(contract, parents) -%}
+{% macro check_events(contract, staging, parents) -%}
 {%- set findings = [{
   'when': "_status = 'held'",
   'violation': assay.violation("'delivery_held'", 'null', 'null', "'the delivery is held: ' || _hold"),
@@ -14,7 +14,7 @@
   'is_warning': 'references' in reference.column.warn,
 }) -%}
 parent_{{ loop.index }} as (
-    {{ assay.parent_members(reference, contract, parents) | indent(4) }}
+    {{ assay.parent_members(reference, contract, staging, parents) | indent(4) }}
 ),
 
 {% endfor -%}
@@ -23,7 +23,9 @@ checked as not materialized (
         events.* replace (
             {{ assay.with_findings('_violations', findings | rejectattr('is_warning') | list) | indent(12) }} as _violations,
             {{ assay.with_findings('_warnings', findings | selectattr('is_warning') | list) | indent(12) }} as _warnings
-        )
+        ),
+        {{ findings[1:] | map(attribute='when') | join(' or ') or 'false' }} as ":is_orphan",
+        events._violations is not null as ":is_invalid"
     from events
     {%- for reference in references %}
     left join parent_{{ loop.index }} on parent_{{ loop.index }}.":member" = events.{{ assay.identifier(reference.column.name) }}
@@ -48,11 +50,13 @@ end
   parent orphans nothing. Within one feed a parent need only pass its own rules. A trial run
   gives those of the feed's own records that it does not have as `parents.stored`.
 -#}
-{% macro parent_members(reference, contract, parents) -%}
+{% macro parent_members(reference, contract, staging, parents) -%}
 {%- set member = assay.identifier(reference.parent_column) -%}
 {%- if reference.parent == contract.feed -%}
-select distinct {{ member }} as ":member" from events
-where _status = 'accepted' and _violations is null and not _is_deleted
+select distinct {{ member }} as ":member"
+{%- if contract.delivery == 'snapshot' %} from placed where _status = 'accepted'
+{%- else %} from {{ staging }} where _sequence in (select sequence from verdicts where status = 'accepted')
+{%- endif %} and _violations is null{{ ' and not _is_deleted' if contract.delivery == 'cdc' }}
 {%- if reference.column.name in parents.get('stored', {}) %}
 union select {{ member }} from {{ parents.stored[reference.column.name] }}
 {%- endif %}

@@ -1,5 +1,5 @@
 {# The release of these macros. It is part of staging's hash, since a release may read bronze differently. #}
-{% macro release() %}0.2.0{% endmacro %}
+{% macro release() %}0.3.0{% endmacro %}
 
 {# The plugin leaves its release in a session variable, and checks that of the macros itself. #}
 {% macro require_plugin() %}
@@ -21,7 +21,10 @@
     {%- set selected = [] -%}
     {%- for id in selected_resources if id in graph.nodes %}{% do selected.append(graph.nodes[id].name) %}{% endfor -%}
     {%- set feeds, selected_feeds, probes, described = [], [], [], [] -%}
-    {%- for contract in review.contracts %}{% do probes.extend(assay.contract_probes(contract)) %}{% endfor -%}
+    {%- for contract in review.contracts -%}
+      {%- do probes.extend(assay.contract_probes(contract)) -%}
+      {%- if not review.problems %}{% do assay.loaded_contracts().update({contract.feed: contract}) %}{% endif -%}
+    {%- endfor -%}
     {%- for contract in review.contracts if not contract.is_table -%}
       {%- set models = assay.scaffolding([contract]) | rejectattr('folder', 'eq', 'audit') | map(attribute='name') -%}
       {%- if not flags.EMPTY and models | select('in', selected) | list %}{% do selected_feeds.append(contract.feed) %}{% endif -%}

@@ -5,7 +5,7 @@
 {% macro unwrap_change_events(bronze) -%}
 envelopes as not materialized (
     select
-        _sequence, _line, _delivery, _ingested_at,
+        _sequence, _line, _delivery, _ingested_at, ":raw", ":header", ":cells",
         coalesce(_fault, case when not _is_json then 'a cdc feed takes Debezium JSON events, not rows of a text file' end) as _fault,
         {{ assay.let('_whole', assay.protect_numbers('_document'), "case when json_exists(_whole, '/op') then _whole else coalesce(json_extract(_whole, '/payload'), _whole) end") | indent(8) }} as event,
         from_json(_document, '{"schema": {"fields": [{"field": "varchar", "fields": [
@@ -32,7 +32,7 @@ changes as not materialized (
 
 documents as not materialized (
     select
-        _sequence, _line, _delivery, _ingested_at,
+        _sequence, _line, _delivery, _ingested_at, ":raw", ":header", ":cells",
         case
             when _fault is not null or is_tombstone then _fault
             when op = 't' then 'the event truncates the table, which Assay does not apply; send a delete for each row'

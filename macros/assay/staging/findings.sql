@@ -14,19 +14,7 @@
   {% for column in version.columns %}
     {% do (of_key if column.name in contract.key else of_rest).extend(assay.column_findings(column, contract)) %}
   {% endfor %}
-  {% do of_rest.append({'name': 'record:misshapen', 'bad': '":misshapen" is not null', 'list': '":misshapen"', 'is_warning': false}) %}
-  {% do of_rest.append({
-    'name': 'record:unknown_field',
-    'bad': 'len(_undeclared) > 0',
-    'list': 'list_transform(_undeclared, lambda ":it": %s)' % assay.violation("'unknown_field'", '":it".field', '":it".value', "'is not in the contract'"),
-    'is_warning': contract.unknown_fields == 'allow',
-  }) %}
-  {% for name, condition in version.checks.items() | sort %}
-    {# A check that cannot be worked out for a record, such as by an overflow, fails it. #}
-    {% set bad = 'coalesce(try(%s is false), true)' % assay.embedded(condition) %}
-    {% do of_rest.append(assay.finding('check', name, 'null', bad, 'must hold: ' ~ condition.split() | join(' '), name in contract.warn)) %}
-  {% endfor %}
-  {% do of_rest.extend(assay.version_findings(version, contract)) %}
+  {% do of_rest.extend(assay.findings_across_columns(version, contract)) %}
 
   {% for finding in of_rest if contract.delivery == 'cdc' %}
     {% do finding.update({'bad': 'not _is_deleted and (' ~ finding.bad ~ ')'}) %}
@@ -35,6 +23,24 @@
     {% do finding.update({'when': assay.identifier(finding.name ~ ':' ~ loop.index)}) %}
   {% endfor %}
   {% do return(of_key + of_rest) %}
+{% endmacro %}
+
+{% macro findings_across_columns(version, contract) %}
+  {% set findings = [] %}
+  {% do findings.append({'name': 'record:misshapen', 'bad': '":misshapen" is not null', 'list': '":misshapen"', 'is_warning': false}) %}
+  {% do findings.append({
+    'name': 'record:unknown_field',
+    'bad': 'len(_undeclared) > 0',
+    'list': 'list_transform(_undeclared, lambda ":it": %s)' % assay.violation("'unknown_field'", '":it".field', '":it".value', "'is not in the contract'"),
+    'is_warning': contract.unknown_fields == 'allow',
+  }) %}
+  {% for name, condition in version.checks.items() | sort %}
+    {# A check that cannot be worked out for a record, such as by an overflow, fails it. #}
+    {% set bad = 'coalesce(try(%s is false), true)' % assay.embedded(condition) %}
+    {% do findings.append(assay.finding('check', name, 'null', bad, 'must hold: ' ~ condition.split() | join(' '), name in contract.warn)) %}
+  {% endfor %}
+  {% do findings.extend(assay.version_findings(version, contract)) %}
+  {% do return(findings) %}
 {% endmacro %}
 
 {% macro column_findings(column, contract) %}

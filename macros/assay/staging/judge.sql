@@ -1,21 +1,14 @@
-{# Step 1: the rules over one record. One row for each record in bronze, typed, with its violations. #}
+{# Step 1: the rules over one record. One row for each record in bronze, typed, with its violations and, if it has any, its text. #}
 {% macro staging_sql(contract, bronze) -%}
 with
-{{ 'fields as not materialized (select * exclude (_raw) from %s)' % bronze if contract.is_table else assay.read_fields(contract, bronze) }},
-{% if contract.previous %}
-versioned as not materialized (
-    select
-        *,
-        {{ assay.choose_version(contract) | indent(8) }} as ":major"
-    from fields
-),
-{% endif %}
-{%- for version in contract.versions %}
+{{ assay.versioned_fields(contract, bronze) }},
+{% for version in contract.versions %}
 {{ assay.judge_version(version, contract) }}{{ ',' if not loop.last }}
 {% endfor %}
-{%- for version in contract.versions %}
-{{ 'union all ' if not loop.first }}select * from judged_v{{ version.major }}
-{%- endfor %}
+select
+    * exclude (":raw", ":header", ":cells"),
+    {{ '":raw"' if contract.is_table else 'case when _violations is not null then %s end' % assay.raw_record('":raw"', '":header"', '":cells"') }} as _raw
+from ({% for version in contract.versions %}{{ ' union all ' if not loop.first }}select * from judged_v{{ version.major }}{% endfor %})
 {%- endmacro %}
 
 {# The names of a column's value as it was given, decoded as `text`, respelled as `plain`, and of that text's kind. #}
@@ -83,7 +76,8 @@ judged_{{ v }} as (
         end as _violations,
         case
             when _fault is null{{ ' and not ":tombstone"' if is_cdc }} then {{ assay.violation_list(findings | selectattr('is_warning') | list) | indent(12) }}
-        end as _warnings
+        end as _warnings,
+        ":raw", ":header", ":cells"
     from flagged_{{ v }}
 )
 {%- endmacro %}

@@ -2,19 +2,25 @@
   Step 1a. Brings bronze's text rows and JSON documents to one shape, ending in the CTE `fields`:
   "<slot>:field" is a field's text, and "<slot>:source" the kind of value it was.
 #}
-{% macro read_fields(contract, bronze) -%}
+{% macro read_fields(contract, bronze, trims) -%}
 {%- set is_cdc = contract.delivery == 'cdc' -%}
-{%- set layout = assay.document_layout(contract.fields) -%}
-{%- set passed = '_sequence, _line, _delivery, _ingested_at' ~ (', _order, _is_deleted, _valid_from, ":tombstone", ":schema"' if is_cdc else '') -%}
+{%- set layout = assay.document_layout(contract.fields, sees_nulls=contract.previous) -%}
+{%- set bare_nulls = contract.format.get('null_values', []) | map('trim') | select('in', contract.format.get('null_values', [])) | list -%}
+{%- set passed = '_sequence, _line, _delivery, _ingested_at, ":raw", ":header", ":cells"' ~ (', _order, _is_deleted, _valid_from, ":tombstone", ":schema"' if is_cdc else '') -%}
+arrived as not materialized (
+    select *, _raw as ":raw", _header as ":header", _cells as ":cells" from {{ bronze }}
+),
+
 {% if is_cdc -%}
-{{ assay.unwrap_change_events(bronze) }},
+{{ assay.unwrap_change_events('arrived') }},
 {%- else -%}
 documents as not materialized (
     select
-        _sequence, _line, _delivery, _ingested_at,
+        {{ passed }},
         coalesce(_fault, case when not starts_with(_document, '{') then 'the record is not a JSON object' end) as _fault,
-        {{ assay.protect_numbers('_document') | indent(8) }} as _document
-    from {{ bronze }}
+        case when ":is_exact" then _document else {{ assay.protect_numbers('_document') | indent(8) }} end as _document,
+        ":is_declared"
+    from arrived
     where _is_json
 ),
 {%- endif %}
@@ -22,8 +28,8 @@ documents as not materialized (
 members as not materialized (
     select
         {{ passed }}, _fault,
-        {{ assay.undeclared_members(layout) | indent(8) }} as _undeclared,
-        json_extract(_document, [{% for path in layout.paths %}{{ assay.json_pointer(path) }}{{ ', ' if not loop.last }}{% endfor %}]) as ":members"
+        {{ assay.undeclared_members(layout, 'false' if is_cdc else '":is_declared"') | indent(8) }} as _undeclared,
+        {{ layout.members }} as ":members"
     from documents
 ),
 
@@ -47,18 +53,28 @@ fields as not materialized (
         {{ passed }}, _fault, _undeclared, true,
         null,
         {%- for slot in contract.fields %}
-        {{ assay.cell_text(assay.identifier(slot), contract.format) }},
+        {{ assay.cell_text(assay.identifier(slot), contract.format) if trims else assay.unless_null_value("nullif(%s, '')" % assay.identifier(slot), {'null_values': bare_nulls}) }},
         case when list_contains(":typed", {{ assay.literal(slot) }}) then 'native' else 'cell' end,
         {%- endfor %}
         {{ '_fields' if contract.previous else 'null' }}
-    from {{ bronze }}
+    from arrived
     where not _is_json
     {%- endif %}
 )
 {%- endmacro %}
 
 {% macro cell_text(cell, format) -%}
-  {{ assay.unless_null_value("nullif(trim(%s), '')" % cell, format) }}
+  {{ assay.unless_null_value("case when %s then %s else nullif(trim(%s), '') end" % (assay.is_bare(cell), cell, cell), format) }}
+{%- endmacro %}
+
+{#- True for most text that has nothing to trim, at a fifth of the cost of trimming it. -#}
+{% macro is_bare(text) -%}
+  {{ text }} >= '!' and strlen({{ text }}) = length({{ text }}) and not ends_with({{ text }}, ' ')
+{%- endmacro %}
+
+{#- A record as it came. A row of a text file is shown as a JSON object. -#}
+{% macro raw_record(raw='_raw', header='_header', cells='_cells') -%}
+  coalesce({{ raw }}, cast(to_json(map({{ header }}, {{ cells }})) as varchar))
 {%- endmacro %}
 
 {% macro unless_null_value(text, format) -%}

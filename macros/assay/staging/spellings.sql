@@ -24,11 +24,15 @@
   ({{ count }} <= 1 or 10 * {{ count }} <= {{ among }})
 {%- endmacro %}
 
-{#- Step 1c. Numbers and dates in one spelling, as "<column>:plain", ending in the CTE plain_v<n>. -#}
+{#-
+  Step 1c. Numbers and dates in one spelling, as "<column>:plain", ending in the CTE plain_v<n>.
+  The contract's `pointed` columns are already known to have decimal points.
+-#}
 {% macro respell_values(version, contract) -%}
 {%- set v = 'v' ~ version.major -%}
 {%- set open = [] -%}
-{%- for column in version.columns if (assay.speller(column, contract) or {}).get('signs') %}{% do open.append(column) %}{% endfor -%}
+{%- set pointed = contract.get('pointed', []) if not version.sunset else [] -%}
+{%- for column in version.columns if column.name not in pointed and (assay.speller(column, contract) or {}).get('signs') %}{% do open.append(column) %}{% endfor -%}
 {%- if open -%}
 {{ assay.settle_spellings(open, v, contract) }},
 
@@ -37,7 +41,7 @@ plain_{{ v }} as (
     select
         {%- for column in version.columns if assay.speller(column, contract) %}
         {%- set value = assay.value_names(column, contract) %}
-        {%- set spelling = "coalesce(%s, 'plain')" % assay.identifier(column.name ~ ':spelling') %}
+        {%- set spelling = "'point'" if column.name in pointed else "coalesce(%s, 'plain')" % assay.identifier(column.name ~ ':spelling') %}
         case
             when {{ value.kind }} <> 'cell' or {{ value.text }} is null then {{ value.text }}
             else {{ assay.speller(column, contract).respell(value.text, spelling, contract.format) | indent(12) }}

@@ -1,3 +1,17 @@
+{#- The CTE `fields`, and where there are earlier versions, `versioned`. -#}
+{% macro versioned_fields(contract, bronze, trims=true) -%}
+{{ 'fields as not materialized (select * from %s)' % bronze if contract.is_table else assay.read_fields(contract, bronze, trims) }}
+{%- if contract.previous %},
+
+versioned as not materialized (
+    select
+        *,
+        {{ assay.choose_version(contract) | indent(8) }} as ":major"
+    from fields
+)
+{%- endif %}
+{%- endmacro %}
+
 {#-
   The major version that judges a record, chosen before any rule runs: its v<n>/ folder, else the
   newest version whose new fields it has. A record whose fields fit two versions alike goes to the

@@ -1,6 +1,6 @@
 {#
   Staging for a table that another tool loads. It may change in any way, so it is one delivery, judged
-  whole in each build. `_raw` is kept here, since there is no bronze to look a record up in.
+  whole in each build. Every `_raw` is kept here, since there is no bronze to look a record up in.
 #}
 {% macro table_staging_sql(contract, relation) -%}
 {%- set node = assay.source_node(contract) -%}
@@ -15,11 +15,9 @@ with ":records" as materialized (
     {{ assay.table_records(contract, relation, types, node) | indent(4) }}
 )
 
-select judged.*, records._raw
-from (
+select * from (
     {{ assay.staging_sql(contract, '":records"') | indent(4) }}
-) as judged
-inner join ":records" as records using (_line)
+)
 {%- endmacro %}
 
 {#-
@@ -49,7 +47,7 @@ documents as (
 ),
 
 members as (
-    select *, json_extract(_document, [{% for path in layout.paths %}{{ assay.json_pointer(path) }}{{ ', ' if not loop.last }}{% endfor %}]) as ":members"
+    select *, {{ layout.members }} as ":members"
     from documents
 )
 
@@ -73,7 +71,7 @@ select
         {%- endfor %}
     ] as struct("field" varchar, "value" varchar)[]), lambda _member: trim(_member.value) <> ''), {{ assay.undeclared_members(layout) | indent(4) }}) as _undeclared,
     {{ assay.misshapen_parents(layout) | indent(4) }} as ":misshapen",
-    cast(to_json(":row") as varchar) as _raw,
+    cast(to_json(":row") as varchar) as ":raw", null as ":header", null as ":cells",
     {{ assay.literal(node.identifier) }} as _delivery, 1 as _sequence,
     row_number() over (order by _ingested_at, ":position") as _line,
     _ingested_at, true as ":is_row", cast(null as varchar) as _fault

@@ -9,7 +9,7 @@ verdicts as (
   Holding a table would empty silver. So one outside its limits fails the staging model instead,
   which leaves every layer as it was.
 -#}
-{% macro table_staging_statement(contract, judged, target) -%}
+{% macro table_staging_statement(target, contract, judged) -%}
 create or replace table {{ target }} as {{ judged }};
 {%- if not assay.is_sampled() %}
 select error({{ assay.literal(contract.feed ~ ' is left as the last build judged it: ') }} || objection)

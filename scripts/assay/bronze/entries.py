@@ -6,6 +6,7 @@ from typing import Literal
 from assay.contracts.feed import Frozen
 
 FORMAT_VERSION = 2
+MOST_FIELDS = 2000
 
 Kind = Literal["rows", "documents", "gone", "original"]
 
@@ -28,6 +29,8 @@ class StoredFile(Frozen):
     """For rows: each Parquet column and the header cell above it."""
     members: list[str] = []
     """For documents: the keys at their top level."""
+    has_long_numbers: bool | None = None
+    """For documents: whether a double would lose digits of any number. None if it is not known."""
     has_types: bool = False
     """For rows: whether they are from workbooks, and have `_typed`."""
 

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from duckdb import DuckDBPyConnection
 
 from assay.bronze import headers
-from assay.bronze.entries import StoredFile
+from assay.bronze.entries import MOST_FIELDS, StoredFile
 from assay.bronze.log import Log
 from assay.bronze.log_table import create_log_table
 from assay.bronze.scans import Source, gone_rows, scan
@@ -29,6 +29,8 @@ _SYSTEM_COLUMNS = {
     "_fields": "varchar[]",
     "_undeclared": _UNDECLARED,
     ":typed": "varchar[]",
+    ":is_exact": "boolean",
+    ":is_declared": "boolean",
 }
 _STORED = {name: name for name in list(_SYSTEM_COLUMNS)[:6]}
 _MOST_UNDECLARED_COLUMNS = 200
@@ -56,7 +58,7 @@ def expose_bronze(connection: DuckDBPyConnection, bronze: Log, feeds: Sequence[F
 
 
 def _records(bronze: Log, files: list[StoredFile], feed: Feed) -> str:
-    """One branch for each header that the feed has had, and one for its JSON documents."""
+    """One branch for each header that the feed has had, and up to four for its JSON documents."""
     by_header: dict[tuple[tuple[tuple[str, str], ...], bool], list[Source]] = {}
     for file in files:
         if file.kind == "rows":
@@ -71,7 +73,14 @@ def _records(bronze: Log, files: list[StoredFile], feed: Feed) -> str:
     ]
     if documents:
         members = dict.fromkeys(member for file in documents for member in file.members)
-        branches.append((_documents(list(members), columns), list(map(bronze.source, documents))))
+        values = _documents(list(members), columns)
+        by_hints: dict[tuple[bool, bool], list[Source]] = {}
+        for file in documents:
+            by_hints.setdefault(_hints(file, feed), []).append(bronze.source(file))
+        branches += [
+            (values | {":is_exact": str(is_exact), ":is_declared": str(is_declared)}, sources)
+            for (is_exact, is_declared), sources in by_hints.items()
+        ]
 
     types = dict.fromkeys(columns.names.values(), "varchar") | _SYSTEM_COLUMNS
     selects = [
@@ -84,6 +93,15 @@ def _records(bronze: Log, files: list[StoredFile], feed: Feed) -> str:
         for values, sources in branches or [({}, [])]
     ]
     return "\nunion all\n".join(selects)
+
+
+def _hints(file: StoredFile, feed: Feed) -> tuple[bool, bool]:
+    """What staging need not look for in a file: long numbers, and top-level keys that no version
+    reads. The list of keys stops growing at the most that a record may have."""
+    names = [field.name for field in feed.fields.values()]
+    declared = {*names, *(name.split(".")[0] for name in names)}
+    is_listed = file.has_long_numbers is not None and len(file.members) < MOST_FIELDS
+    return file.has_long_numbers is False, is_listed and declared.issuperset(file.members)
 
 
 class _Columns:

@@ -6,6 +6,7 @@ from typing import Any
 
 import jsonschema
 
+from assay.bronze.entries import MOST_FIELDS
 from assay.compare.facts import Facts, alternatives
 from assay.compare.inside import declared_names, item_shapes, property_shapes
 from assay.compare.json_schema import JsonSchema
@@ -14,7 +15,6 @@ from assay.errors import AssayError
 from assay.exchange.json_schema_out import EXTENSION
 from assay.exchange.json_schema_values import typed_field
 from assay.exchange.tree import Field, Losses, Table
-from assay.landing.reading import MOST_FIELDS
 
 FieldPath = tuple[str, ...]
 _MOST_LEVELS = 8

@@ -7,8 +7,9 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from assay.bronze import headers
+from assay.bronze.entries import MOST_FIELDS
 from assay.contracts.feed import Feed
-from assay.landing.reading import MOST_FIELDS, Refused, Row
+from assay.landing.reading import Refused, Row
 from assay.landing.text import count_line_ends
 
 MOST_TITLE_ROWS = 30

@@ -22,11 +22,11 @@ def read_json(lines: Lines, is_named_lines: bool) -> Reading:
         lines.advance(len(start))
     form = _form(start, is_named_lines)
     split = {"jsonl": _lines, "json array": array_items, "json": spread_objects}[form]
-    members: dict[str, None] = {}
+    checker = json_faults.Checker()
     return Reading(
-        batches=(json_faults.checked(_records(*piece), members) for piece in split(lines)),
+        batches=(checker.checked(_records(*piece)) for piece in split(lines)),
         how={"format": form} | lines.how,
-        members=members,
+        contents=checker.contents,
         needs_original=lines.encoding != "utf-8",
     )
 
@@ -71,4 +71,5 @@ def _records(numbers: np.ndarray, texts: pa.Array) -> pa.Table:
         raws = pc.replace_with_mask(texts, is_bad, pa.array(spelled, pa.binary())).cast(pa.string())
         faults = pc.if_else(is_bad, NOT_TEXT, None)
     raws = pc.utf8_trim(raws, " \t\r\n\ufeff")
-    return batch(numbers, raws, faults, []).filter(pc.not_equal(raws, ""))
+    records, is_filled = batch(numbers, raws, faults, []), pc.not_equal(raws, "")
+    return records.filter(is_filled) if is_filled.false_count else records

@@ -214,13 +214,13 @@ class Lander:
         """Returns how many records were stored, if that is not all of them."""
         pending = self._pending
         if since is None:
-            pending.add(tables, reading.header, reading.members, sequence)
+            pending.add(tables, reading.header, reading.contents, sequence)
             return None
         pending.finish()
         snapshot = pending.spool(tables, reading.header)
         earlier = [file for file in self._bronze.files if file.feed == self._feed.name]
         return keep_differences(
-            pending, snapshot, reading.members, sequence, since, [*earlier, *pending.files]
+            pending, snapshot, reading.contents, sequence, since, [*earlier, *pending.files]
         )
 
 

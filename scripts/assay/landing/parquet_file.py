@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import types
 
+from assay.bronze.entries import MOST_FIELDS
 from assay.landing import json_faults
-from assay.landing.reading import MOST_FIELDS, Reading, Refused, batch
+from assay.landing.reading import Reading, Refused, batch
 
 _BATCH_BYTES = 8 * 2**20
 _TEXT = pa.string()
@@ -31,15 +32,15 @@ def read_parquet(file: BinaryIO) -> Reading:
         raise Refused(f'two columns are named "{repeated[0]}"; rename one')
     if len(names) > MOST_FIELDS:
         raise Refused(f"the file has {len(names):,} columns, and the limit is {MOST_FIELDS:,}")
-    members: dict[str, None] = {}
+    checker = json_faults.Checker()
     column_types = {field.name: str(field.type) for field in parquet.schema_arrow}
     is_plain = not any(column.physical_type == "INT96" for column in parquet.schema) and not any(
         word in name for name in column_types.values() for word in ("binary", "extension", "map")
     )
     return Reading(
-        batches=_batches(parquet, members),
+        batches=_batches(parquet, checker),
         how={"format": "parquet", "types": column_types},
-        members=members,
+        contents=checker.contents,
         needs_original=not is_plain,
     )
 
@@ -49,7 +50,7 @@ def _damaged(error: Exception) -> Refused:
     return Refused(f"the file cannot be read as Parquet ({cause}); send it again")
 
 
-def _batches(parquet: pq.ParquetFile, members: dict[str, None]) -> Iterator[pa.Table]:
+def _batches(parquet: pq.ParquetFile, checker: json_faults.Checker) -> Iterator[pa.Table]:
     groups = map(parquet.metadata.row_group, range(parquet.metadata.num_row_groups))
     row_bytes = max(
         (group.total_byte_size // max(group.num_rows, 1) for group in groups), default=1
@@ -58,9 +59,7 @@ def _batches(parquet: pq.ParquetFile, members: dict[str, None]) -> Iterator[pa.T
     try:
         for rows in parquet.iter_batches(max(1, min(16384, _BATCH_BYTES // max(row_bytes, 1)))):
             lines = position + np.arange(len(rows))
-            yield json_faults.checked(
-                batch(lines, _json(rows.to_struct_array()), None, []), members
-            )
+            yield checker.checked(batch(lines, _json(rows.to_struct_array()), None, []))
             position += len(rows)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise _damaged(error) from None

@@ -4,6 +4,7 @@ import itertools
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +15,27 @@ from assay import disk
 from assay.bronze.entries import Kind, StoredFile
 from assay.bronze.scans import Source
 from assay.bronze.store import Bronze
+from assay.landing.reading import Contents
 
 _ROW_GROUP_BYTES = 32 * 2**20
 _SHARED_BYTES = 16 * 2**20
 
 
 class Part:
-    """One Parquet file being written."""
+    """One Parquet file being written. A row group is compressed while the next is read."""
 
     def __init__(self, file: Path, kind: Kind, header: list[str] | None = None) -> None:
         self.file = file
         self.kind = kind
         self.header = {_column(at, name): name for at, name in enumerate(header or [])}
-        self.members: dict[str, None] = {}
+        self.contents = Contents()
         self.last_sequence = 0
         self.count_rows = 0
         self.has_types = False
         self._waiting: list[pa.Table] = []
         self._waiting_bytes = 0
         self._writer: pq.ParquetWriter | None = None
+        self._writing: Future[None] | None = None
 
     def add(self, table: pa.Table) -> None:
         """The table's last columns are the header's."""
@@ -46,14 +49,21 @@ class Part:
 
     def close(self) -> None:
         self._flush()
+        self._wait()
         if self._writer:
             self._writer.close()
+
+    def _wait(self) -> None:
+        writing, self._writing = self._writing, None
+        if writing:
+            writing.result()
 
     def _flush(self) -> None:
         if not self._waiting:
             return
         table = pa.concat_tables(self._waiting)
         self._waiting, self._waiting_bytes = [], 0
+        self._wait()
         self._writer = self._writer or pq.ParquetWriter(
             self.file,
             table.schema,
@@ -61,7 +71,9 @@ class Part:
             dictionary_pagesize_limit=2**16,
             write_statistics=table.column_names[:2],
         )
-        self._writer.write_table(table)
+        thread = ThreadPoolExecutor(1)
+        self._writing = thread.submit(self._writer.write_table, table)
+        thread.shutdown(wait=False)
 
 
 def _column(position: int, name: str) -> str:
@@ -99,7 +111,7 @@ class Pending:
         self,
         tables: Iterator[pa.Table],
         header: list[str] | None,
-        members: dict[str, None],
+        contents: Contents,
         sequence: int,
     ) -> None:
         """Keep one delivery's records: all of them, or none if taking them raises."""
@@ -108,20 +120,23 @@ class Pending:
             start.append(table)
             size += table.nbytes
             if size > _SHARED_BYTES:
-                self.keep(self.spool(itertools.chain(start, tables), header), members, sequence)
+                self.keep(self.spool(itertools.chain(start, tables), header), contents, sequence)
                 return
         key = header is None, tuple(header or ()), bool(start) and "_typed" in start[0].column_names
         if start and key not in self._shared:
             self._shared[key] = self.new_part("documents" if header is None else "rows", header)
         for table in start:
             self._shared[key].add(table)
-            self._shared[key].members |= members
+            self._shared[key].contents.add(contents)
             self._shared[key].last_sequence = sequence
 
-    def keep(self, part: Part, members: dict[str, None], sequence: int) -> None:
+    def keep(self, part: Part, contents: Contents, sequence: int) -> None:
         part.close()
         if part.count_rows:
-            about = {"header": part.header, "members": list(members), "has_types": part.has_types}
+            about: dict[str, Any] = {"header": part.header, "has_types": part.has_types}
+            if part.kind == "documents":
+                about["members"] = list(contents.members)
+                about["has_long_numbers"] = contents.has_long_numbers
             self._list(part.file, part.kind, sequence, about)
 
     def copy_original(self, source: Path, checksum: str, sequence: int) -> str | None:
@@ -137,7 +152,7 @@ class Pending:
 
     def finish(self) -> None:
         for part in self._shared.values():
-            self.keep(part, part.members, part.last_sequence)
+            self.keep(part, part.contents, part.last_sequence)
         self._shared = {}
 
     def source(self, file: StoredFile) -> Source:

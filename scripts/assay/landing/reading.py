@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 MOST_RECORD_BYTES = 16 * 2**20
-MOST_FIELDS = 2000
 MOST_NESTING = 64
 
 
@@ -38,6 +37,19 @@ class Row:
 
 
 @dataclass
+class Contents:
+    """What the sound JSON records read so far have in them."""
+
+    members: dict[str, None] = field(default_factory=dict)
+    """The keys at their top level."""
+    has_long_numbers: bool = False
+
+    def add(self, other: "Contents") -> None:
+        self.members |= other.members
+        self.has_long_numbers |= other.has_long_numbers
+
+
+@dataclass
 class Reading:
     """Each batch has `_line`, `_raw`, `_fault`, from a workbook `_typed`, and then one text column
     for each header cell.
@@ -49,8 +61,7 @@ class Reading:
     how: dict[str, object]
     header: list[str] | None = None
     """None for JSON."""
-    members: dict[str, None] = field(default_factory=dict)
-    """The top-level keys of the JSON records read so far."""
+    contents: Contents = field(default_factory=Contents)
     needs_original: bool = False
     """Whether reading took a guess, or the records are not all that the file holds."""
 

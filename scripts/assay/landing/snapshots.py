@@ -13,6 +13,7 @@ from assay.bronze.entries import StoredFile
 from assay.bronze.scans import Source, gone_rows, scan
 from assay.contracts.macros import bundled_macros
 from assay.landing.parts import Part, Pending
+from assay.landing.reading import Contents
 from assay.sql import identifier, literal, read_parquet
 
 _BATCH_ROWS = 65536
@@ -26,7 +27,7 @@ _Layouts = dict[tuple[_Header, bool], list[Source]]
 def keep_differences(
     pending: Pending,
     snapshot: Part,
-    members: dict[str, None],
+    contents: Contents,
     sequence: int,
     since: int,
     earlier: Sequence[StoredFile],
@@ -64,8 +65,8 @@ def keep_differences(
                 "(select _line from after anti join before using (digest, copy)) order by _line",
                 came,
             )
-    pending.keep(went, {}, sequence)
-    pending.keep(came, members, sequence)
+    pending.keep(went, Contents(), sequence)
+    pending.keep(came, contents, sequence)
     snapshot.file.unlink(missing_ok=True)
     return came.count_rows
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from assay.bronze.entries import MOST_FIELDS
 from assay.bronze.headers import fold
 from assay.contracts.macros import bundled_macros
 from assay.errors import AssayError
 from assay.landing.header import looks_like_data
-from assay.landing.reading import MOST_FIELDS
 from assay.samples.scratch import Landed
 from assay.wording import printable
 

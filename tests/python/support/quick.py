@@ -4,6 +4,9 @@ Only dbt's part is played here: `ref`, `source`, the order of models, and creati
 """
 
 import graphlib
+import json
+import os
+import re
 from types import SimpleNamespace
 
 import duckdb
@@ -16,13 +19,25 @@ from assay.publishing.run import Node, Run
 from support.sandbox import REPOSITORY, Sandbox
 
 MACROS = Macros(REPOSITORY / "macros" / "assay")
+if os.environ.get("ASSAY_TEST_SHORTCUT"):
+    MACROS.least_for_shortcut = lambda: 0
 _STATE = SimpleNamespace(config={}, relations={}, connection=None)
+
+
+class Relation(SimpleNamespace):
+    database = "memory"
+
+    def __str__(self):
+        return f'{self.schema}."{self.identifier}"'
+
+
 MACROS.context.update(
     execute=True,
     model={"package_name": "assay"},
     config=lambda **settings: _STATE.config.update(settings) or "",
     ref=lambda name: _STATE.relations[name],
     source=lambda _, feed: f'bronze."{feed}"',
+    fromjson=lambda text, _: json.loads(text),
     run_query=lambda sql: _STATE.connection.execute(sql).fetchall(),
 )
 
@@ -32,8 +47,6 @@ class QuickSandbox(Sandbox):
         super().__init__(root)
         self.write("dbt_project.yml", "name: assay\non-run-start: ['{{ assay.land() }}']\n")
         self.said = []
-        self.judged = {}
-        """For each feed, what the last build did to its staging table: create, insert or select."""
         self.forget()
 
     def forget(self):
@@ -42,7 +55,8 @@ class QuickSandbox(Sandbox):
         self.connection.execute("set TimeZone = 'UTC'")
         for schema in ("staging", "silver", "quarantine", "audit"):
             self.connection.execute(f"create schema {schema}")
-        self.judged = {}
+        self.judged, self.decided = {}, {}
+        """What the last build did to each feed's staging and fates: create, insert or select."""
 
     def build(self):
         contracts = self._land()
@@ -101,11 +115,19 @@ class QuickSandbox(Sandbox):
     def _run(self, name, call):
         _STATE.config = config = {}
         sql = eval(call, {"assay": MACROS})
-        relation = _STATE.relations[name] = f'{config["schema"]}."{config["alias"]}"'
+        relation = Relation(schema=config["schema"], identifier=config["alias"])
+        _STATE.relations[name] = relation
+        meta = config.get("meta", {})
+        feed = meta.get("assay_feed")
+        contract = feed and MACROS.load_contract(feed)
         if config["materialized"] == "assay_staging":
-            feed = config["alias"]
-            statement = MACROS.staging_statement(feed, sql, relation, feed in self.judged)
-            self.judged[feed] = statement.split()[0]
+            statement = MACROS.staging_statement(relation, contract, sql, False, True)
+            self.judged[feed] = _effect(statement)
+        elif config["materialized"] == "assay_fates":
+            parents = MACROS.parent_relations(meta["assay_feeds"], meta["assay_seeds"])
+            staging = _STATE.relations[f"stg_{feed}"]
+            statement = MACROS.fates_statement(relation, contract, sql, staging, parents, False)
+            self.decided[feed] = _effect(statement)
         else:
             statement = f"create or replace {config['materialized']} {relation} as {sql}"
         self.connection.execute(statement)
@@ -162,6 +184,17 @@ class QuickSandbox(Sandbox):
         result = self.assay(action, feed, delivery, "--reason", "a test", *flags)
         assert result.code == 0, result.output
         return self
+
+
+def _effect(statement):
+    return next(
+        (
+            verb
+            for verb in ("create", "insert")
+            if re.search(f"(?m)^{verb} (table|into) ", statement)
+        ),
+        "select",
+    )
 
 
 def _in_order(contracts, models):

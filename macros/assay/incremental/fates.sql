@@ -1,0 +1,90 @@
+{#
+  The fates of a feed of files are a view: staging, with a table of exceptions laid over it. A build
+  decides again only the keys that new records have, and orphans. It starts over when anything
+  else moved: the rules, a seed, the verdict on an earlier delivery, or a parent that started over.
+#}
+{% materialization assay_fates, default %}
+  {% set meta = config.get('meta') %}
+  {% set contract, staging = assay.load_contract(meta.assay_feed), ref('stg_' ~ meta.assay_feed) %}
+  {% if assay.is_sampled() or not assay.kept_state(staging) %}
+    {{ return(assay.materialize('table', assay.whole_fates_statement, [sql])) }}
+  {% endif %}
+  {% set parents = assay.parent_relations(meta.assay_feeds, meta.assay_seeds) %}
+  {{ return(assay.materialize('view', assay.fates_statement, [contract, sql, staging, parents, should_full_refresh()])) }}
+{% endmaterialization %}
+
+{% macro whole_fates_statement(target, fates) -%}
+create or replace table {{ target }} as {{ fates }};
+{{- assay.drop_tables_behind(target) }}
+{%- endmacro %}
+
+{% macro fates_statement(target, contract, fates, staging, parents, is_refresh) -%}
+  {%- set judged, kept = assay.kept_state(staging).table, {} if is_refresh else assay.kept_state(target) -%}
+  {%- set state = assay.fates_state(contract, [fates, judged], staging, parents, kept) -%}
+  {%- set can_extend = kept.basis == state.basis and kept.verdicts == state.pop('earlier_verdicts') -%}
+  {%- if can_extend and kept.progress == state.progress -%}
+    select 'nothing new'
+  {%- else -%}
+    {%- set name = kept.table if can_extend else assay.new_table_name(target) -%}
+    {%- set table = assay.table_beside(target, name) -%}
+    {%- if can_extend -%}
+{{ assay.extend_exceptions(contract, staging, parents, table, kept.last_judged) }}
+    {%- else -%}
+create table {{ table }} as {{ assay.exceptions_sql(contract, staging, parents) }};
+    {%- endif %}
+    {%- set records = '(select * from %s where _sequence <= %d)' % (assay.table_beside(staging, judged, in_view=true), state.last_judged) %}
+{{ assay.view_with_state(target, assay.all_fates(contract, records, assay.table_beside(target, name, in_view=true)), dict(state, table=name)) }}
+{{- assay.drop_tables_behind(target, keep=name) }}
+{{- assay.drop_tables_behind(staging, keep=judged) }}
+  {%- endif -%}
+{%- endmacro %}
+
+{#
+  basis     what the fates of earlier records rest on, besides the `verdicts` on their deliveries
+  progress  changes whenever there is something to decide
+  A parent that keeps its table has lost no member.
+#}
+{% macro fates_state(contract, basis, staging, parents, kept) %}
+  {% set digest = "md5(coalesce(string_agg(to_json(row(sequence, status, verdict_reason)), '' order by sequence) filter (%s), ''))" %}
+  {% set found = run_query(
+    'with recursive %s select %s, %s, coalesce(max(sequence), 0), (select coalesce(max(_sequence), 0) from %s) from verdicts'
+    % (assay.delivery_verdicts(contract, staging), digest % 'true', digest % ('sequence <= %d' % kept.get('last_logged', 0)), staging)
+  )[0] %}
+  {% set progress = [found[0], found[3] | int] %}
+  {% for parent in parents.feeds.values() %}
+    {% set state = assay.kept_state(parent) %}
+    {% do basis.append(state.table or assay.new_table_name(parent)) %}
+    {% do progress.append(state.progress) %}
+  {% endfor %}
+  {% for seed in parents.seeds.values() %}
+    {% do basis.append(run_query('select cast(sum(hash(seed)) as varchar) from %s as seed' % seed)[0][0]) %}
+  {% endfor %}
+  {% do return({
+    'basis': local_md5(basis | join('\n')), 'progress': local_md5(progress | join('\n')),
+    'verdicts': found[0], 'earlier_verdicts': found[1], 'last_logged': found[2] | int, 'last_judged': found[3] | int,
+  }) %}
+{% endmacro %}
+
+{#- A snapshot, or a file that replaces another, also changes the fates of keys that it does not have. -#}
+{% macro extend_exceptions(contract, staging, parents, table, last_judged) -%}
+{%- set is_partial = contract.delivery != 'snapshot' and contract.resent != 'replace' -%}
+{%- set identity = {'key': contract.key or ['_sequence', '_line']} -%}
+{%- set is_touched = assay.same_key(identity, 'records', 'touched') -%}
+{%- if is_partial %}
+create or replace temp table ":touched" as
+select {{ assay.identifiers(identity.key) }} from {{ staging }} where _sequence > {{ last_judged }}
+union
+select {{ assay.identifiers(identity.key) }} from {{ table }} where ":is_orphan";
+
+create or replace temp table ":pool" as
+select * from {{ staging }} as records semi join ":touched" as touched on {{ is_touched }};
+{% endif %}
+create or replace temp table ":decided" as
+{{ assay.exceptions_sql(contract, staging, parents, '":pool"' if is_partial else none, table) }};
+
+delete from {{ table }} as records{{ ' using ":touched" as touched where ' ~ is_touched if is_partial }};
+insert into {{ table }} select * from ":decided";
+{%- for name in ['touched', 'pool', 'decided'] %}
+drop table if exists temp.":{{ name }}";
+{%- endfor %}
+{%- endmacro %}

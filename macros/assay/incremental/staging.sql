@@ -1,0 +1,62 @@
+{#
+  Staging is append-only while the rules stay the same. Its state has a hash of the SQL that judged
+  it, so an edit to a contract's rules, or reading a file again, judges the whole feed again. That
+  goes to a new table, and silver stays on the old one until the fates are decided.
+#}
+{% materialization assay_staging, default %}
+  {% set contract = assay.load_contract(config.get('meta').assay_feed) %}
+  {% if contract.is_table %}
+    {{ return(assay.materialize('table', assay.table_staging_statement, [contract, sql])) }}
+  {% endif %}
+  {{ return(assay.materialize('view', assay.staging_statement, [contract, sql, should_full_refresh(), not assay.is_sampled()])) }}
+{% endmaterialization %}
+
+{#- `is_whole` is false when `judged` reads only a sample of bronze. -#}
+{% macro staging_statement(target, contract, judged, is_refresh, is_whole) -%}
+  {%- set reread = run_query('select max(reread_in) from %s where feed = %s' % (assay.delivery_log(), assay.literal(contract.feed)))[0][0] -%}
+  {%- set rules, kept = local_md5(assay.release() ~ judged ~ reread), assay.kept_state(target) -%}
+  {%- set resume = run_query(assay.resume_point_sql(contract.feed, target)) if kept.rules == rules and not is_refresh else [] -%}
+  {%- set name = kept.table if resume | length else assay.new_table_name(target) -%}
+  {%- set table, last = assay.table_beside(target, name), resume[0][0] | int if resume | length else 0 -%}
+  {%- if resume | length and resume[0][1] is none -%}
+    select 'nothing new'
+  {%- else -%}
+    {%- set large = assay.deliveries_for_shortcut(contract, last) if is_whole else {'taken': [], 'others': true} -%}
+set variable assay_first_to_survey = {{ resume[0][1] | int if resume | length else 0 }};
+    {%- if not resume | length %}
+create table {{ table }} as select * from ({{ judged }}){{ ' where false' if large.taken }};
+    {%- endif %}
+    {%- if large.taken %}
+{{ assay.shortcut_statements(contract, table, large.taken) }}
+    {%- endif %}
+    {%- if (large.taken and large.others) or (resume | length and not large.taken) %}
+insert into {{ table }}
+select * from ({{ judged }}) where {{ assay.is_among(large.others) if large.taken else '_sequence > %d' % last }};
+    {%- endif %}
+{{ assay.view_with_state(target, 'select * from ' ~ assay.table_beside(target, name, in_view=true), {'rules': rules, 'table': name}) }}
+  {%- endif -%}
+{%- endmacro %}
+
+{#-
+  The last delivery judged, and where the files of any later ones start. No row when the table cannot
+  be extended: a bronze that was restored or swapped, or rows left out by --sample.
+-#}
+{% macro resume_point_sql(feed, target) -%}
+with
+judged as (
+    select coalesce(max(_sequence), 0) as last_sequence, max(_ingested_at) as last_at, count(*) as count_rows
+    from {{ target }}
+),
+
+landed as (
+    select * from {{ assay.delivery_log() }}
+    where feed = {{ assay.literal(feed) }} and rows_landed > 0
+)
+
+select
+    last_sequence,
+    (select min(case when extent = 'difference' then 0 else file_sequence end) from landed where sequence > last_sequence) as first_to_survey
+from judged
+where count_rows = (select coalesce(sum(rows_landed), 0) from landed where sequence <= last_sequence)
+    and last_at is not distinct from (select max(ingested_at) from landed where sequence <= last_sequence)
+{%- endmacro %}

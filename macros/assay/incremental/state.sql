@@ -1,0 +1,57 @@
+{#
+  Staging and the fates are views over tables of their own. What a build must know to extend one is
+  kept as JSON in its view's comment, so it changes in the same transaction as the rows.
+#}
+{% macro kept_state(relation) %}
+  {% set found = run_query('select comment from duckdb_views() where %s and view_name = %s' % (
+    assay.in_schema_of(relation), assay.literal(relation.identifier)
+  )) %}
+  {% do return(fromjson(found[0][0] or '{}', {}) if found | length else {}) %}
+{% endmacro %}
+
+{% macro in_schema_of(relation) -%}
+  database_name = {{ assay.literal(relation.database) }} and lower(schema_name) = lower({{ assay.literal(relation.schema) }})
+{%- endmacro %}
+
+{#- Named without its database, it is still found by a view when the file is attached under another name. -#}
+{% macro table_beside(relation, name, in_view=false) -%}
+  {{ assay.identifier(relation.database) ~ '.' if not in_view }}{{ assay.identifier(relation.schema) }}.{{ assay.identifier(name) }}
+{%- endmacro %}
+
+{# A name for a table behind the relation's view, that none has had. #}
+{% macro new_table_name(relation) %}
+  {% do return('%s:%s' % (relation.identifier, run_query('select left(cast(uuid() as varchar), 8)')[0][0])) %}
+{% endmacro %}
+
+{#- Drops the tables behind the relation's view, except the one to `keep`. -#}
+{% macro drop_tables_behind(relation, keep='') -%}
+  {%- for row in run_query('select table_name from duckdb_tables() where %s and starts_with(table_name, %s)' % (
+    assay.in_schema_of(relation), assay.literal(relation.identifier ~ ':')
+  )) if row[0] != keep %}
+drop table {{ assay.table_beside(relation, row[0]) }};
+  {%- endfor %}
+{%- endmacro %}
+
+{% macro view_with_state(relation, select, state) -%}
+create or replace view {{ relation }} as
+{{ select }};
+comment on view {{ relation }} is {{ assay.literal(tojson(state)) }};
+{%- endmacro %}
+
+{#
+  The frame of both materializations. `statements` is called with the target and the `arguments`, in
+  the model's transaction, and gives the SQL that finishes it.
+#}
+{% macro materialize(kind, statements, arguments) %}
+  {% set target, existing = this.incorporate(type=kind), load_cached_relation(this) %}
+  {{ run_hooks(pre_hooks, inside_transaction=False) }}
+  {% call statement('begin') %}
+    {{ 'drop %s %s' % (existing.type, existing) if existing is not none and existing.type != kind else "select 'begin'" }}
+  {% endcall %}
+  {{ run_hooks(pre_hooks, inside_transaction=True) }}
+  {% call statement('main') %}{{ statements(target, *arguments) }}{% endcall %}
+  {{ run_hooks(post_hooks, inside_transaction=True) }}
+  {% do adapter.commit() %}
+  {{ run_hooks(post_hooks, inside_transaction=False) }}
+  {% do return({'relations': [target]}) %}
+{% endmacro %}
