@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := .tools/bin/uv
 READY := .venv/.ready
 
-.PHONY: build test test-install test-long lint ruff mypy sqlfluff docs hooks sample
+.PHONY: build test test-install test-long lint ruff mypy sqlfluff docs hooks sample bench
 
 build: $(READY)
 	$(BIN)/dbt build
@@ -20,6 +20,13 @@ test-long: $(READY)
 	ASSAY_TEST_HISTORIES=200 ASSAY_TEST_KILLS=50 ASSAY_TEST_FILES=3000 \
 		$(BIN)/pytest -n auto --dist loadgroup -rP \
 		tests/python/test_histories.py tests/python/test_crashes.py tests/python/test_dialects.py
+	ASSAY_TEST_SHORTCUT=1 ASSAY_TEST_HISTORIES=20 $(BIN)/pytest -n auto --dist loadgroup \
+		$(patsubst %,tests/python/test_%.py,histories values spellings records evolution)
+
+# See docs/speed.md. BENCH passes arguments, such as BENCH="first-load --runs 1".
+bench: $(READY)
+	$(UV) sync --locked --inexact --group bench
+	$(BIN)/python -m bench $(BENCH)
 
 lint: ruff mypy sqlfluff
 

@@ -7,6 +7,7 @@ import duckdb
 from assay.sql import literal
 
 _FIELDS = "order_id, customer_id, status, amount, currency, quantity, ordered_at, updated_at"
+_STATUSES = ["placed", "shipped", "completed", "refunded"]
 _MOMENT = "strftime(timestamp '2025-01-01' + to_seconds({}), '%Y-%m-%dT%H:%M:%SZ')"
 
 
@@ -50,9 +51,9 @@ def _records(first: int, count: int, bad_percent: int) -> str:
             select
                 number + 1 as order_id,
                 case when fault is distinct from 0 then {draw(5, 10**6)} + 1 end as customer_id,
-                if(fault = 1, 'lost', ['placed', 'shipped', 'completed', 'refunded'][{draw(6, 4)} + 1])
-                    as status,
-                cast(if(fault = 2, -1, 1) * ({draw(7, 10**5)} + 1) as numeric(10, 0)) * 0.01 as amount,
+                if(fault = 1, 'lost', {_STATUSES}[{draw(6, 4)} + 1]) as status,
+                cast(if(fault = 2, -1, 1) * ({draw(7, 10**5)} + 1) as numeric(10, 0)) * 0.01
+                    as amount,
                 if(fault = 3, 'dollars', ['USD', 'EUR', 'GBP'][{draw(8, 3)} + 1]) as currency,
                 {draw(9, 20)} + 1 as quantity,
                 if(fault = 4, '2025-02-30T10:00:00Z', {_MOMENT.format("3 * number")}) as ordered_at,

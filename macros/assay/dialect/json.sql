@@ -34,7 +34,7 @@
 {#- The same value as text: a string without its quotes, anything else as written. -#}
 {% macro json_text(value) -%}
   case ascii({{ value }})
-    when 34 then case when contains({{ value }}, '\') then json_extract_string({{ value }}, '$') else cast({{ value }} as varchar)[2:-2] end
+    when 34 then case when contains({{ value }}, '\') then json_extract_string({{ value }}, '$') else replace({{ value }}, '"', '') end
     when 91 then regexp_replace({{ value }}, {{ assay.wrapped_number() }}, '\1', 'g')
     when 123 then regexp_replace({{ value }}, {{ assay.wrapped_number() }}, '\1', 'g')
     else nullif(cast({{ value }} as varchar), 'null')

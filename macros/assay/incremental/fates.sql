@@ -19,8 +19,8 @@ create or replace table {{ target }} as {{ fates }};
 {%- endmacro %}
 
 {% macro fates_statement(target, contract, fates, staging, parents, is_refresh) -%}
-  {%- set judged, kept = assay.kept_state(staging).table, {} if is_refresh else assay.kept_state(target) -%}
-  {%- set state = assay.fates_state(contract, [fates, judged], staging, parents, kept) -%}
+  {%- set judged, kept = assay.kept_state(staging), {} if is_refresh else assay.kept_state(target) -%}
+  {%- set state = assay.fates_state(contract, [fates, judged.table], staging, parents, kept) -%}
   {%- set can_extend = kept.basis == state.basis and kept.verdicts == state.pop('earlier_verdicts') -%}
   {%- if can_extend and kept.progress == state.progress -%}
     select 'nothing new'
@@ -32,10 +32,10 @@ create or replace table {{ target }} as {{ fates }};
     {%- else -%}
 create table {{ table }} as {{ assay.exceptions_sql(contract, staging, parents) }};
     {%- endif %}
-    {%- set records = '(select * from %s where _sequence <= %d)' % (assay.table_beside(staging, judged, in_view=true), state.last_judged) %}
+    {%- set records = '(select * from (%s) where _sequence <= %d)' % (assay.staged_records(staging, contract, judged), state.last_judged) %}
 {{ assay.view_with_state(target, assay.all_fates(contract, records, assay.table_beside(target, name, in_view=true)), dict(state, table=name)) }}
 {{- assay.drop_tables_behind(target, keep=name) }}
-{{- assay.drop_tables_behind(staging, keep=judged) }}
+{{- assay.drop_tables_behind(staging, keep=judged.table) }}
   {%- endif -%}
 {%- endmacro %}
 

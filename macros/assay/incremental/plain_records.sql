@@ -1,10 +1,10 @@
-{#- The records that the newest version accepts with no warning, and in which nothing needs trimming or respelling. -#}
-{% macro plain_records_sql(contract, bronze) -%}
+{#-
+  Ends in the CTE `tested`. A record ":is_plain" if the newest version accepts it with no warning, and
+  nothing in it needs trimming or respelling.
+-#}
+{% macro test_for_plain(contract, bronze) -%}
 {%- set version = contract.versions[0] -%}
-with
-{{ assay.versioned_fields(contract, bronze, trims=false) }},
-
-{{ assay.prepare_values(version, contract) }},
+{{ assay.versioned_fields(contract, bronze, is_shortcut=true) }},
 
 guessed as (
     select
@@ -12,7 +12,7 @@ guessed as (
         try_cast({{ assay.value_names(column, contract).text }} as {{ column.type.sql }}) as {{ assay.identifier(column.name ~ ':guess') }},
         {%- endfor %}
         *
-    from values_v{{ version.major }}
+    from {{ 'versioned' if contract.previous else 'fields' }}
 ),
 
 typed as (
@@ -24,10 +24,14 @@ typed as (
     from guessed
 ),
 
-tested as (
+tested as materialized (
     select
-        case
-            when _fault is null
+        {%- for column in contract.columns %}
+        cast({{ assay.identifier(column.name) }} as {{ column.type.sql }}) as {{ assay.identifier(column.name) }},
+        {%- endfor %}
+        _delivery, _line, _sequence, _ingested_at, ":record",
+        coalesce(
+            _fault is null
             {%- for column in version.columns %}
             and ({{ assay.identifier(column.name) }} is not null{{ ' or %s is null' % assay.value_names(column, contract).text if not column.required }})
             {%- for rule in assay.column_rules(column) %}
@@ -36,22 +40,11 @@ tested as (
             {%- endfor %}
             {%- for finding in assay.findings_across_columns(version, contract) %}
             and ({{ finding.bad | indent(12) }}) is not true
-            {%- endfor %}
-                then true
-            -- Always false. It keeps DuckDB from copying each conversion into the filter.
-            else random() < 0
-        end as ":is_plain",
-        *
+            {%- endfor %},
+            false
+        ) as ":is_plain"
     from typed
 )
-
-select
-    {%- for column in contract.columns %}
-    cast({{ assay.identifier(column.name) }} as {{ column.type.sql }}) as {{ assay.identifier(column.name) }},
-    {%- endfor %}
-    _delivery, _line, _sequence, _ingested_at, {{ assay.literal(version.version) }} as _version, true as _has_key
-from tested
-where ":is_plain"
 {%- endmacro %}
 
 {#- A column's value where its text is plain, and otherwise null. -#}
@@ -78,4 +71,14 @@ case
   when case when not ":is_row" or ({{ assay.is_bare(text) }}) then true else {{ text }} = trim({{ text }}) end
     then {{ assay.convert_value(text, kind, type, format, column.rules.get('enum')) | indent(4) }}
 end
+{%- endmacro %}
+
+{#- What staging reads of a row of bronze. The cells that bronze shows for a document are slow to get, and not among it. -#}
+{% macro whole_record(contract, has_cells) -%}
+  {%- set names = [
+    '_sequence', '_line', '_delivery', '_ingested_at', '_raw', '_fault', '_is_json', '_document', '_header', '_cells',
+    '_fields', '_undeclared', ':typed', ':is_exact', ':is_declared',
+  ] -%}
+  struct_pack({{ assay.identifiers(names) }}
+  {%- for slot in contract.fields %}, {{ assay.identifier(slot) }}{{ ' := cast(null as varchar)' if not has_cells }}{% endfor %})
 {%- endmacro %}

@@ -62,20 +62,20 @@ with {{ assay.versioned_fields(contract, bronze) }}, {{ assay.prepare_values(con
 select _sequence, * exclude (_sequence) from spellings_{{ v }} where _sequence in (select _sequence from {{ bronze }})
 {%- endmacro %}
 
-{#- Which lines the first pass stored is kept as bits, so that finding the rest takes little memory. -#}
-{% macro shortcut_statements(contract, table, sequences) -%}
+{#- One scan of bronze feeds both the table of `plain` records and the rest, which then go to `table`. -#}
+{% macro shortcut_statements(contract, table, plain, sequences) -%}
 {%- set records = assay.records_of(contract, sequences) -%}
-{%- set bit = 'cast(1 as bigint) << (_line & 31)' -%}
-insert into {{ table }} by name
-{{ assay.plain_records_sql(contract, records) }};
+create table if not exists {{ plain }} as select * exclude (_version, _has_key, _violations, _warnings, _raw) from {{ table }} where false;
+create or replace temp table ":rest" as select unnest({{ assay.whole_record(contract, has_cells=true) }}) from {{ records }} where false;
 
-create or replace temp table ":rest" as
-select records.* from {{ records }} as records
-left join (
-    select _sequence as ":sequence", _line >> 5 as ":word", bit_or({{ bit }}) as ":bits"
-    from {{ table }} where {{ assay.is_among(sequences) }} group by all
-) on ":sequence" = _sequence and ":word" = _line >> 5
-where coalesce(":bits" & ({{ bit }}), 0) = 0;
+with
+{{ assay.test_for_plain(contract, records) }},
+
+stored as (
+    insert into {{ plain }} select * exclude (":record", ":is_plain") from tested where ":is_plain"
+)
+
+insert into ":rest" select unnest(":record") from tested where not ":is_plain";
 
 insert into {{ table }}
 {{ assay.staging_sql(dict(contract, pointed=assay.pointed_columns(contract) | map(attribute='name') | list), '":rest"') }};

@@ -27,14 +27,23 @@ set variable assay_first_to_survey = {{ resume[0][1] | int if resume | length el
 create table {{ table }} as select * from ({{ judged }}){{ ' where false' if large.taken }};
     {%- endif %}
     {%- if large.taken %}
-{{ assay.shortcut_statements(contract, table, large.taken) }}
+{{ assay.shortcut_statements(contract, table, assay.table_beside(target, name ~ ':plain'), large.taken) }}
     {%- endif %}
     {%- if (large.taken and large.others) or (resume | length and not large.taken) %}
 insert into {{ table }}
 select * from ({{ judged }}) where {{ assay.is_among(large.others) if large.taken else '_sequence > %d' % last }};
     {%- endif %}
-{{ assay.view_with_state(target, 'select * from ' ~ assay.table_beside(target, name, in_view=true), {'rules': rules, 'table': name}) }}
+    {%- set state = {'rules': rules, 'table': name, 'has_plain': large.taken != [] or (name == kept.table and kept.has_plain)} %}
+{{ assay.view_with_state(target, assay.staged_records(target, contract, state), state) }}
   {%- endif -%}
+{%- endmacro %}
+
+{% macro staged_records(staging, contract, state) -%}
+select * from {{ assay.table_beside(staging, state.table, in_view=true) }}
+{%- if state.has_plain %}
+union all
+select *, {{ assay.literal(contract.version) }}, true, null, null, null from {{ assay.table_beside(staging, state.table ~ ':plain', in_view=true) }}
+{%- endif -%}
 {%- endmacro %}
 
 {#-

@@ -23,11 +23,11 @@
   {% do return('%s:%s' % (relation.identifier, run_query('select left(cast(uuid() as varchar), 8)')[0][0])) %}
 {% endmacro %}
 
-{#- Drops the tables behind the relation's view, except the one to `keep`. -#}
+{#- Drops the tables behind the relation's view, except those whose names start with `keep`. -#}
 {% macro drop_tables_behind(relation, keep='') -%}
   {%- for row in run_query('select table_name from duckdb_tables() where %s and starts_with(table_name, %s)' % (
     assay.in_schema_of(relation), assay.literal(relation.identifier ~ ':')
-  )) if row[0] != keep %}
+  )) if not (keep and row[0].startswith(keep)) %}
 drop table {{ assay.table_beside(relation, row[0]) }};
   {%- endfor %}
 {%- endmacro %}

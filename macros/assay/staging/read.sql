@@ -1,18 +1,24 @@
 {#
   Step 1a. Brings bronze's text rows and JSON documents to one shape, ending in the CTE `fields`:
   "<slot>:field" is a field's text, and "<slot>:source" the kind of value it was.
+  For the shortcut, cells are not trimmed, and ":record" is the row of bronze.
 #}
-{% macro read_fields(contract, bronze, trims) -%}
+{% macro read_fields(contract, bronze, is_shortcut) -%}
 {%- set is_cdc = contract.delivery == 'cdc' -%}
 {%- set layout = assay.document_layout(contract.fields, sees_nulls=contract.previous) -%}
 {%- set bare_nulls = contract.format.get('null_values', []) | map('trim') | select('in', contract.format.get('null_values', [])) | list -%}
-{%- set passed = '_sequence, _line, _delivery, _ingested_at, ":raw", ":header", ":cells"' ~ (', _order, _is_deleted, _valid_from, ":tombstone", ":schema"' if is_cdc else '') -%}
-arrived as not materialized (
-    select *, _raw as ":raw", _header as ":header", _cells as ":cells" from {{ bronze }}
+{%- set passed = '_sequence, _line, _delivery, _ingested_at, ":raw", ":header", ":cells"' ~ (', ":record"' if is_shortcut) ~ (', _order, _is_deleted, _valid_from, ":tombstone", ":schema"' if is_cdc else '') -%}
+{% for name, filter in [['sent_documents', 'true' if is_cdc else '_is_json'], ['sent_rows', 'not _is_json']][:1 if is_cdc else 2] -%}
+{{ name }} as not materialized (
+    select
+        *, _raw as ":raw", _header as ":header", _cells as ":cells"
+        {{- ', %s as ":record"' % assay.whole_record(contract, has_cells=not loop.first) if is_shortcut }}
+    from {{ bronze }} where {{ filter }}
 ),
 
+{% endfor -%}
 {% if is_cdc -%}
-{{ assay.unwrap_change_events('arrived') }},
+{{ assay.unwrap_change_events('sent_documents') }},
 {%- else -%}
 documents as not materialized (
     select
@@ -20,8 +26,7 @@ documents as not materialized (
         coalesce(_fault, case when not starts_with(_document, '{') then 'the record is not a JSON object' end) as _fault,
         case when ":is_exact" then _document else {{ assay.protect_numbers('_document') | indent(8) }} end as _document,
         ":is_declared"
-    from arrived
-    where _is_json
+    from sent_documents
 ),
 {%- endif %}
 
@@ -53,12 +58,11 @@ fields as not materialized (
         {{ passed }}, _fault, _undeclared, true,
         null,
         {%- for slot in contract.fields %}
-        {{ assay.cell_text(assay.identifier(slot), contract.format) if trims else assay.unless_null_value("nullif(%s, '')" % assay.identifier(slot), {'null_values': bare_nulls}) }},
+        {{ assay.cell_text(assay.identifier(slot), contract.format) if not is_shortcut else assay.unless_null_value("nullif(%s, '')" % assay.identifier(slot), {'null_values': bare_nulls}) }},
         case when list_contains(":typed", {{ assay.literal(slot) }}) then 'native' else 'cell' end,
         {%- endfor %}
         {{ '_fields' if contract.previous else 'null' }}
-    from arrived
-    where not _is_json
+    from sent_rows
     {%- endif %}
 )
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {#- The CTE `fields`, and where there are earlier versions, `versioned`. -#}
-{% macro versioned_fields(contract, bronze, trims=true) -%}
-{{ 'fields as not materialized (select * from %s)' % bronze if contract.is_table else assay.read_fields(contract, bronze, trims) }}
+{% macro versioned_fields(contract, bronze, is_shortcut=false) -%}
+{{ 'fields as not materialized (select * from %s)' % bronze if contract.is_table else assay.read_fields(contract, bronze, is_shortcut) }}
 {%- if contract.previous %},
 
 versioned as not materialized (

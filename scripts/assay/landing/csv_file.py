@@ -16,6 +16,7 @@ from assay.landing.reading import MOST_RECORD_BYTES, Reading, Row, batch, rows_b
 from assay.landing.text import Lines, count_line_ends, end_of_last_line
 from assay.wording import counted
 
+_LEAST_TO_HALVE = 2**20
 _MARK = b"\xef\xbb\xbf"
 
 
@@ -89,23 +90,30 @@ def _is_clean(block: bytes, layout: Layout) -> bool:
 def _parse_clean(block: bytes, lines: int | np.ndarray, layout: Layout) -> pa.Table | None:
     """`lines` is the number of the first line, or of each record."""
     names = [str(position) for position in range(len(layout.names))]
+    has_quotes = b'"' in block
+    # Two halves at once. With more pieces, Arrow would refuse a record that spans three.
+    is_halved = not has_quotes and len(block) > _LEAST_TO_HALVE
+    size = len(block) // 2 + 1 if is_halved else len(block) + 1
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(block),
-            arrow_csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
+            arrow_csv.ReadOptions(column_names=names, block_size=size, use_threads=is_halved),
             arrow_csv.ParseOptions(
                 delimiter=layout.dialect.delimiter,
-                newlines_in_values=True,
+                quote_char='"' if has_quotes else False,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
             ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=not block.isascii()
+            ),
         )
     except pa.ArrowInvalid:
         return None
-    cells = [column.combine_chunks() for column in table.columns]
+    cells = table.columns
     if isinstance(lines, int):
         heights = np.ones(len(table), np.int64)
-        if count_line_ends(block) + (block[-1:] not in b"\r\n") != len(table):
+        if has_quotes and count_line_ends(block) + (block[-1:] not in b"\r\n") != len(table):
             for column in cells:
                 heights += pc.count_substring_regex(column, r"\r\n|\n|\r").to_numpy()
         lines = lines + np.cumsum(heights) - heights

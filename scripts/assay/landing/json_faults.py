@@ -48,7 +48,7 @@ def _faults_query() -> str:
                 when strlen(raw) - strlen(replace(replace(raw, '[', ''), '{{', '')) > {MOST_NESTING}
                 then not regexp_full_match({macros.without_strings("raw")}, '{_NESTED}') end
                 then 'the record is above the limit of {MOST_NESTING} levels of nesting'
-            when list_bool_or([list_unique(inner_) < len(inner_) for inner_ in json_keys(raw, '$..*')])
+            when list_bool_or([list_unique(own) < len(own) for own in json_keys(raw, '$..*')])
                 then '{_UNREADABLE}'
         end as fault,
         members,

@@ -3,6 +3,7 @@ digit and no key is lost."""
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -24,11 +25,20 @@ def read_json(lines: Lines, is_named_lines: bool) -> Reading:
     split = {"jsonl": _lines, "json array": array_items, "json": spread_objects}[form]
     checker = json_faults.Checker()
     return Reading(
-        batches=(checker.checked(_records(*piece)) for piece in split(lines)),
+        batches=map(checker.checked, _read_ahead(_records(*piece) for piece in split(lines))),
         how={"format": form} | lines.how,
         contents=checker.contents,
         needs_original=lines.encoding != "utf-8",
     )
+
+
+def _read_ahead(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """Cuts the next batch on another thread while this one is checked."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(lambda: next(batches, None))
+        while (records := coming.result()) is not None:
+            coming = thread.submit(lambda: next(batches, None))
+            yield records
 
 
 def _form(start: bytes, is_named_lines: bool) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 _MOST_CHARACTERS = 200_000
 _SPACE = r"[ \t\r\n]*"
-_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u(?:[0-9a-cefA-CEF][0-9a-fA-F]|[dD][0-7])[0-9a-fA-F]{2})*"'
+_NO_SURROGATE = "(?:[0-9a-cefA-CEF][0-9a-fA-F]|[dD][0-7])[0-9a-fA-F]{2}"
+_STRING = rf'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u{_NO_SURROGATE})*"'
 _ANY_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"
 _SHORT_NUMBER = r"-?(?:(?:0|[1-9][0-9]{0,7})(?:\.[0-9]{1,6})?|[1-9][0-9]{8,14})"
 

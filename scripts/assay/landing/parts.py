@@ -17,7 +17,9 @@ from assay.bronze.scans import Source
 from assay.bronze.store import Bronze
 from assay.landing.reading import Contents
 
-_ROW_GROUP_BYTES = 32 * 2**20
+_ROW_GROUP_BYTES = 48 * 2**20
+# DuckDB's own. It would write a table twice if its scan came in larger, uneven pieces.
+_ROW_GROUP_ROWS = 122_880
 _SHARED_BYTES = 16 * 2**20
 
 
@@ -33,7 +35,7 @@ class Part:
         self.count_rows = 0
         self.has_types = False
         self._waiting: list[pa.Table] = []
-        self._waiting_bytes = 0
+        self._waiting_bytes = self._waiting_rows = 0
         self._writer: pq.ParquetWriter | None = None
         self._writing: Future[None] | None = None
 
@@ -42,9 +44,10 @@ class Part:
         names = table.column_names[: table.num_columns - len(self.header)] + list(self.header)
         self.has_types = "_typed" in names
         self._waiting.append(table.rename_columns(names))
-        self._waiting_bytes += table.nbytes
+        self._waiting_bytes += table.get_total_buffer_size()
+        self._waiting_rows += len(table)
         self.count_rows += len(table)
-        if self._waiting_bytes > _ROW_GROUP_BYTES:
+        while self._waiting_rows >= _ROW_GROUP_ROWS or self._waiting_bytes > _ROW_GROUP_BYTES:
             self._flush()
 
     def close(self) -> None:
@@ -62,18 +65,27 @@ class Part:
         if not self._waiting:
             return
         table = pa.concat_tables(self._waiting)
-        self._waiting, self._waiting_bytes = [], 0
+        table, rest = table.slice(0, _ROW_GROUP_ROWS), table.slice(_ROW_GROUP_ROWS)
+        self._waiting = [rest] if len(rest) else []
+        self._waiting_bytes, self._waiting_rows = rest.nbytes, len(rest)
         self._wait()
         self._writer = self._writer or pq.ParquetWriter(
             self.file,
             table.schema,
             compression="zstd",
+            use_dictionary=_repetitive(table),
             dictionary_pagesize_limit=2**16,
             write_statistics=table.column_names[:2],
         )
         thread = ThreadPoolExecutor(1)
         self._writing = thread.submit(self._writer.write_table, table)
         thread.shutdown(wait=False)
+
+
+def _repetitive(table: pa.Table) -> list[str]:
+    """The columns that are worth a dictionary, by their first rows."""
+    start = table.slice(0, 2048)
+    return [name for name in start.column_names if 4 * len(start[name].unique()) <= len(start)]
 
 
 def _column(position: int, name: str) -> str:
@@ -118,7 +130,7 @@ class Pending:
         start, size = [], 0
         for table in tables:
             start.append(table)
-            size += table.nbytes
+            size += table.get_total_buffer_size()
             if size > _SHARED_BYTES:
                 self.keep(self.spool(itertools.chain(start, tables), header), contents, sequence)
                 return

@@ -19,6 +19,7 @@ NOT_TEXT = (
     "; if the file has another, name it in `format.encoding`"
 )
 
+_LEAST_FOR_NUMPY = 4096
 _SIGNATURES = {
     b"\x89PNG": "a PNG picture",
     b"\xff\xd8\xff": "a JPEG picture",
@@ -97,16 +98,22 @@ def end_of_last_line(text: bytes, limit: int) -> int:
 
 
 def count_line_ends(text: bytes) -> int:
-    returns = text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else 0
-    return text.count(b"\n") + returns
+    if len(text) < _LEAST_FOR_NUMPY:
+        return text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
+    return int(np.count_nonzero(_are_line_ends(text)))
+
+
+def _are_line_ends(text: bytes) -> np.ndarray:
+    codes = np.frombuffer(text, np.uint8)
+    is_end: np.ndarray = codes == ord("\n")
+    if b"\r" in text:
+        is_end |= (codes == ord("\r")) & ~np.append(is_end[1:], False)
+    return is_end
 
 
 def split_lines(block: bytes) -> tuple[pa.Array, np.ndarray]:
     """Each line with its ending; and where each starts, followed by the block's length."""
-    codes = np.frombuffer(block, np.uint8)
-    is_end = codes == ord("\n")
-    if b"\r" in block:
-        is_end[:-1] |= (codes[:-1] == ord("\r")) & ~is_end[1:]
+    is_end = _are_line_ends(block)
     is_end[-1] = True
     starts = np.concatenate([[0], np.flatnonzero(is_end) + 1])
     return pieces(block, starts), starts

@@ -1,0 +1,57 @@
+import os
+import platform
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+from tabulate import tabulate
+
+from bench.cases import CASES, Bench, Figure
+
+
+@click.command(epilog="\b\nExample:\n  python -m bench first-load --records 1000000 --runs 1")
+@click.argument("cases", nargs=-1, type=click.Choice(list(CASES)))
+@click.option("--records", default=10_000_000, show_default=True, type=click.IntRange(50_000))
+@click.option("--runs", default=3, show_default=True, type=click.IntRange(1))
+@click.option(
+    "--folder",
+    default=".bench",
+    show_default=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="For the generated files, which are kept, and the projects.",
+)
+def main(cases: tuple[str, ...], records: int, runs: int, folder: Path) -> None:
+    """Time CASES, or all of them, and print a Markdown table of medians."""
+    cases = cases or tuple(CASES)
+    tools = ["dbt-core", "dbt-duckdb", "duckdb", "pyarrow"]
+    if "first-load" in cases:
+        if not find_spec("dataframely"):
+            raise click.ClickException("dataframely is not installed. Run `make bench`.")
+        tools += ["dataframely", "polars", "jsonschema"]
+    folder.mkdir(parents=True, exist_ok=True)
+    bench, figures = Bench(folder.resolve(), records, runs), []
+    for case in cases:
+        click.echo(case, err=True)
+        figures += CASES[case](bench)
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    click.echo(
+        f"{os.cpu_count()} cores, {memory:.0f} GiB, {platform.system()} {platform.machine()}"
+    )
+    click.echo(", ".join(f"{tool} {version(tool)}" for tool in tools))
+    headers = ["Measure", "Figures", "Ratio", "Target"]
+    click.echo(tabulate(map(_row, figures), headers, "github", disable_numparse=True))
+
+
+def _row(figure: Figure) -> list[str]:
+    ratio, target = figure.ratio, figure.target
+    verdict = (
+        f"{target:.2f}, {'met' if ratio <= target else '**missed**'}"
+        if target and ratio is not None
+        else ""
+    )
+    return [figure.measure, figure.detail, "" if ratio is None else f"{ratio:.2f}", verdict]
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,221 @@
+"""What is measured. The things that a case compares take turns, so a slow minute hits them all."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from bench import orders
+from bench.projects import DbtProject, bare_project, orders_project, shop_project
+from bench.timing import Timing, medians, timed
+
+_SMALL_FILES = 5000
+_DUCKDB_SHARE = "1GB"
+"""Of the 2 GB. The rest is for dbt, for landing, and for what DuckDB does not count."""
+
+
+class Figure(NamedTuple):
+    measure: str
+    detail: str
+    ratio: float | None = None
+    target: float | None = None
+
+
+def require_agreement(what: str, counts: dict[str, int], expected: dict[str, int]) -> None:
+    if counts != expected:
+        raise click.ClickException(f"The counts of {what} differ: {counts} and {expected}.")
+
+
+@dataclass
+class Bench:
+    folder: Path
+    records: int
+    runs: int
+
+    def first_load(self) -> Iterator[Figure]:
+        project = orders_project(self.folder / "orders")
+        for suffix, name in [("csv", "CSV"), ("jsonl", "JSON Lines")]:
+            took = self._repeat(lambda suffix=suffix: self._against_peers(project, suffix))  # type: ignore[misc]
+            s = {step: timing.seconds for step, timing in took.items()}
+            ours, theirs = took["first"].peak_bytes / 1e9, took["peer"].peak_bytes / 1e9
+            work, added = s["first"] - s["no data"], s["more"] - s["same"]
+            yield Figure(
+                f"{name}: time less start-up, against dataframely",
+                f"{s['first']:.1f} - {s['no data']:.1f} s; {s['peer']:.1f} s",
+                work / s["peer"],
+                1,
+            )
+            detail = f"{ours:.2f} GB; {theirs:.2f} GB"
+            yield Figure(f"{name}: peak memory, against dataframely", detail, ours / theirs, 1 / 3)
+            detail = f"{work:.1f} s; {s['floor']:.1f} s"
+            yield Figure(f"{name}: against DuckDB's unchecked load", detail, work / s["floor"])
+            yield Figure(
+                f"{name}: 1% more less nothing new, against the first load",
+                f"{s['more']:.1f} - {s['same']:.1f} s; {s['first']:.1f} s",
+                added / s["first"],
+                0.1,
+            )
+            yield Figure(
+                f"{name}: nothing new, against the same at 10,000 records",
+                f"{s['same']:.1f} s; {s['few']:.1f} s",
+                s["same"] / s["few"],
+                1.5,
+            )
+        schema = self.folder / "orders.schema.json"
+        schema.write_text(project.assay("export", "orders", "--to", "jsonschema"))
+        file = self._orders(self.records, "jsonl")
+        loop = json.loads(self._peer("jsonschema", file, schema).output)
+        theirs, ours = loop["records"] / loop["seconds"], self.records / work
+        detail = f"{ours:,.0f} and {theirs:,.0f} records/s"
+        yield Figure(
+            "JSON Lines: time per record, against a jsonschema loop", detail, theirs / ours
+        )
+
+    def memory_limit(self) -> Iterator[Figure]:
+        project = orders_project(self.folder / "orders")
+        project.limit_memory(_DUCKDB_SHARE)
+        few, many = self.records // 2, self.records * 5
+        project.build()
+
+        def once() -> dict[str, Timing]:
+            project.clear()
+            took = {"no data": project.build(), "few": project.load(self._orders(few))}
+            took["many"] = project.load(self._orders(many))
+            require_agreement(
+                "the large file", {"landed": project.counts()["landed"]}, {"landed": many}
+            )
+            return took
+
+        took = self._repeat(once)
+        start, small, large = (took[name].seconds for name in ("no data", "few", "many"))
+        peak = took["many"].peak_bytes / 1e9
+        yield Figure(f"{many:,} records: peak memory, against 2 GB", f"{peak:.2f} GB", peak / 2, 1)
+        yield Figure(
+            f"{many:,} records: time per record less start-up, against {few:,}",
+            f"{large:.1f} - {start:.1f} s; {small:.1f} - {start:.1f} s",
+            (large - start) / many / ((small - start) / few),
+            1.3,
+        )
+
+    def small_files(self) -> Iterator[Figure]:
+        project, count = orders_project(self.folder / "orders"), self.records // 10
+        whole = self._orders(count)
+        parts = whole.with_suffix("")
+        if not parts.exists():
+            _aside(orders.split, whole, parts, max(count // _SMALL_FILES, 1))
+
+        def once() -> dict[str, Timing]:
+            one, expected = project.load(whole), project.counts()
+            many = project.load(parts)
+            require_agreement("the small files and the one", project.counts(), expected)
+            return {"many": many, "one": one}
+
+        measure = f"{_SMALL_FILES:,} small files, against one with their {count:,} records"
+        yield _compared(measure, self._repeat(once), 3)
+
+    def all_bad(self) -> Iterator[Figure]:
+        project, count = orders_project(self.folder / "orders"), self.records // 2
+
+        def once() -> dict[str, Timing]:
+            usual, bad = (
+                project.load(self._orders(count)),
+                project.load(self._orders(count, bad=100)),
+            )
+            expected = {"landed": count, "current": 0, "quarantined": count}
+            require_agreement("the bad file", project.counts(), expected)
+            return {"bad": bad, "usual": usual}
+
+        yield _compared(f"100% bad, against 1% bad, at {count:,} records", self._repeat(once), 4)
+
+    def sample_shop(self) -> Iterator[Figure]:
+        shop = shop_project(self.folder / "shop")
+        bare = bare_project(self.folder / "bare", like=shop)
+        took = self._repeat(lambda: {"shop": shop.build(), "bare": bare.build()})
+        yield _compared("The sample shop, warm, against a bare dbt project", took, 1.3)
+
+    def large_shop(self) -> Iterator[Figure]:
+        """Once, and one model at a time so that the stages add up."""
+        data = self.folder / "data" / f"shop_{self.records}"
+        if not data.exists():
+            unfinished = data.with_suffix(".unfinished")
+            arguments = [unfinished, "--orders", self.records, "--days", 60]
+            timed([sys.executable, "-m", "sample_shop", *arguments], self.folder)
+            unfinished.rename(data)
+        shop = shop_project(self.folder / "shop")
+        shop.clear()
+        shop.deliver(data, "")
+        took = shop.build("--threads", "1")
+        stages = shop.stages()
+        detail = f"{took.seconds:.0f} s, {took.peak_bytes / 1e9:.1f} GB"
+        landed = shop.counts()["landed"]
+        yield Figure(f"The shop at {self.records:,} orders: {landed:,} records to gold", detail)
+        for stage, seconds in stages.items():
+            yield Figure(f"- {stage}", f"{seconds:.0f} s", seconds / took.seconds)
+
+    def _against_peers(self, project: DbtProject, suffix: str) -> dict[str, Timing]:
+        file = self._orders(self.records, suffix)
+        more = self._orders(self.records // 100, suffix, first=self.records)
+        project.load(self._orders(10_000, suffix))
+        took = {"few": project.build()}
+        project.clear()
+        took |= {"no data": project.build(), "first": project.load(file)}
+        took |= {
+            name: self._peer(tool, file)
+            for name, tool in [("peer", "dataframely"), ("floor", "duckdb")]
+        }
+        require_agreement(
+            "Assay and dataframely", project.counts(), json.loads(took["peer"].output)
+        )
+        took["same"] = project.build()
+        project.deliver(more, "orders")
+        return took | {"more": project.build()}
+
+    def _peer(self, tool: str, file: Path, argument: Path | None = None) -> Timing:
+        scratch = DbtProject(self.folder / "peer").root
+        scratch.mkdir()
+        return timed(
+            [sys.executable, "-m", f"bench.with_{tool}", file, argument or scratch], scratch
+        )
+
+    def _orders(self, count: int, suffix: str = "csv", first: int = 0, bad: int = 1) -> Path:
+        file = self.folder / "data" / f"orders_{first}_{count}_{bad}.{suffix}"
+        if not file.exists():
+            _aside(orders.write_orders, file, count, first, bad)
+        return file
+
+    def _repeat(self, once: Callable[[], dict[str, Timing]]) -> dict[str, Timing]:
+        rounds = []
+        for _ in range(self.runs):
+            rounds.append(once())
+            steps = (f"{step} {timing.seconds:.1f} s" for step, timing in rounds[-1].items())
+            click.echo(f"  {', '.join(steps)}", err=True)
+        return medians(rounds)
+
+
+CASES = {
+    case.__name__.replace("_", "-"): case
+    for case in (
+        Bench.first_load,
+        Bench.memory_limit,
+        Bench.small_files,
+        Bench.all_bad,
+        Bench.sample_shop,
+        Bench.large_shop,
+    )
+}
+
+
+def _compared(measure: str, took: dict[str, Timing], target: float) -> Figure:
+    one, other = (timing.seconds for timing in took.values())
+    return Figure(measure, f"{one:.1f} s; {other:.1f} s", one / other, target)
+
+
+def _aside(function: Callable[..., None], *arguments: object) -> None:
+    """In another process, which keeps this one small."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(function, *arguments).result()

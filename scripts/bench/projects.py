@@ -1,0 +1,125 @@
+"""The dbt projects that are timed."""
+
+import json
+import shutil
+import sys
+from collections import Counter
+from pathlib import Path
+
+import yaml
+
+from bench.timing import Timing, timed
+
+BIN = Path(sys.executable).parent
+_STAGES = {
+    "stg": "judge",
+    "fates": "decide fates",
+    "silver": "other models",
+    "quarantine": "other models",
+    "audit": "other models",
+}
+
+
+class DbtProject:
+    def __init__(self, root: Path) -> None:
+        shutil.rmtree(root, ignore_errors=True)
+        self.root = root
+
+    def assay(self, *arguments: object) -> str:
+        folder = self.root if self.root.exists() else self.root.parent
+        return timed([BIN / "assay", *arguments], folder).output
+
+    def build(self, *flags: str) -> Timing:
+        return timed([BIN / "dbt", "build", *flags], self.root)
+
+    def deliver(self, source: Path, target: str) -> None:
+        """A file, or a folder of them, as links under the landing folder."""
+        for file in source.rglob("*.*") if source.is_dir() else [source]:
+            name = file.relative_to(source if source.is_dir() else source.parent)
+            link = self.root / "landing" / target / name
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.hardlink_to(file)
+
+    def clear(self) -> None:
+        """Back to no data. dbt's parse cache stays, so that each build is warm."""
+        for name in ("landing", "warehouse"):
+            shutil.rmtree(self.root / name, ignore_errors=True)
+
+    def load(self, source: Path) -> Timing:
+        self.clear()
+        self.deliver(source, "orders")
+        return self.build()
+
+    def counts(self) -> dict[str, int]:
+        names = ["landed", "current", "quarantined"]
+        sums = ", ".join(f"sum(rows_{name})" for name in names)
+        found = self.assay("query", f"select {sums} from audit.ledger", "--build", "--format=csv")
+        return dict(zip(names, map(int, found.splitlines()[-1].split(",")), strict=True))
+
+    def limit_memory(self, limit: str) -> None:
+        file = self.root / "profiles.yml"
+        profiles = yaml.safe_load(file.read_text())
+        profiles["assay"]["outputs"]["warehouse"]["settings"]["memory_limit"] = limit
+        file.write_text(yaml.safe_dump(profiles))
+
+    def last_run(self) -> dict[str, float]:
+        """The seconds that each node of the last build took."""
+        results = json.loads((self.root / "target" / "run_results.json").read_text())["results"]
+        return {result["unique_id"]: result["execution_time"] for result in results}
+
+    def stages(self) -> dict[str, float]:
+        seconds: dict[str, float] = {}
+        for node, taken in self.last_run().items():
+            kind, _, name = node.split(".")[:3]
+            stage = {
+                "operation": "land" if "on-run-start" in name else "publish and measure",
+                "model": _STAGES.get(name.split("_")[0], "gold models"),
+                "test": "tests",
+            }.get(kind, "other models")
+            seconds[stage] = seconds.get(stage, 0) + taken
+        return seconds
+
+
+def shop_project(root: Path) -> DbtProject:
+    project = DbtProject(root)
+    project.assay("init", root)
+    project.build()
+    return project
+
+
+def orders_project(root: Path) -> DbtProject:
+    project = DbtProject(root)
+    project.assay("init", root, "--empty")
+    shutil.copy(Path(__file__).with_name("orders.yml"), root / "models" / "bronze")
+    project.assay("scaffold")
+    project.build()
+    return project
+
+
+def bare_project(root: Path, like: DbtProject) -> DbtProject:
+    """A `select 1` table for each model and seed of another project, and as many tests."""
+    kinds = Counter(node.split(".")[0] for node in like.last_run())
+    count_models, count_tests = kinds["model"] + kinds["seed"], kinds["test"] + kinds["unit_test"]
+    output = {"type": "duckdb", "path": "bare.duckdb", "threads": 4}
+    files = {
+        "dbt_project.yml": yaml.safe_dump(
+            {
+                "name": "bare",
+                "profile": "bare",
+                "flags": {"send_anonymous_usage_stats": False},
+                "models": {"+materialized": "table"},
+            }
+        ),
+        "profiles.yml": yaml.safe_dump({"bare": {"target": "dev", "outputs": {"dev": output}}}),
+    }
+    files |= {f"models/m{n}.sql": "select 1 as id" for n in range(count_models)}
+    files |= {
+        f"tests/t{n}.sql": f"select * from {{{{ ref('m{n % count_models}') }}}} where id is null"
+        for n in range(count_tests)
+    }
+    project = DbtProject(root)
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(content)
+    project.build()
+    return project
