@@ -21,6 +21,7 @@ from duckdb.func import FunctionNullHandling
 from assay import disk, hash_key, hooks
 from assay.errors import AssayError
 from assay.lock import lock_warehouse
+from assay.macro_cache import keep_compiled_macros
 from assay.project import Project
 from assay.publishing.run import Run
 from assay.releases import own_release
@@ -38,6 +39,7 @@ class Plugin(BasePlugin):
         project = Project.around(Path(getattr(flags, "PROJECT_DIR", None) or "."))
         if re.match(r":memory:|\w\w+:", self.creds.path):
             raise DbtRuntimeError("assay.plugin needs a profile whose `path` is a local file.")
+        keep_compiled_macros(project.root / (getattr(flags, "TARGET_PATH", None) or "target"))
         database = project.root / self.creds.path
         self.creds.path = str(database)
         is_in_warehouse = database.name == "build.duckdb"
