@@ -21,6 +21,8 @@ models:
       +materialized: table
       +contract:
         enforced: true
+      # Who may read published gold, on an engine that has grants. No other layer is granted.
+      +grants: "{{ ({} if target.type == 'duckdb' else {'select': env_var('ASSAY_ANALYSTS', 'analysts').split(',')}) | as_native }}"
       +post-hook:
         - "{{ assay.enforce_contract() }}"
         - "{{ assay.name_latest_version() }}"

@@ -7,8 +7,8 @@ _DEMO_KEY = "assay-demo-key"
 _BLOCK_BYTES = 64
 
 
-def session_variables() -> str:
-    """SQL that sets HMAC's two padded keys, and whether they come from the public demo key."""
+def session_variables() -> dict[str, str]:
+    """SQL for HMAC's two padded keys, and whether they come from the public demo key."""
     text = os.environ.get("ASSAY_HASH_KEY") or _DEMO_KEY
     key = os.fsencode(text)
     if len(key) > _BLOCK_BYTES:
@@ -16,8 +16,8 @@ def session_variables() -> str:
     inner, outer = (
         bytes(byte ^ pad for byte in key.ljust(_BLOCK_BYTES, b"\0")).hex() for pad in (0x36, 0x5C)
     )
-    return (
-        f"set variable assay_inner_pad = unhex('{inner}');"
-        f"set variable assay_outer_pad = unhex('{outer}');"
-        f"set variable assay_uses_demo_key = {text == _DEMO_KEY};"
-    )
+    return {
+        "assay_inner_pad": f"unhex('{inner}')",
+        "assay_outer_pad": f"unhex('{outer}')",
+        "assay_uses_demo_key": str(text == _DEMO_KEY),
+    }

@@ -5,24 +5,22 @@ from datetime import UTC, datetime
 from typing import Any
 
 import duckdb
-from duckdb import DuckDBPyConnection
 
 from assay.alerts.notify import notify
 from assay.bronze import headers
 from assay.bronze.entries import Commit
 from assay.bronze.store import Bronze
-from assay.bronze.views import expose_bronze
 from assay.built import last_built
 from assay.contracts.feed import Described, Feed, Frozen, Probe, Problem
 from assay.contracts.review import require_sound_contracts
+from assay.engine import Engine
 from assay.errors import AssayError
 from assay.health import gold, summary
 from assay.health.measure import Measured, Measurer, earlier_verdicts
 from assay.health.running import mark_running
-from assay.health.state import Failure, load_health, save_health
+from assay.health.state import Failure, load_health, published_at, save_health
 from assay.landing.land import land_feeds
 from assay.project import Project
-from assay.publishing.gold import publish_gold
 from assay.publishing.run import Run
 from assay.releases import require_same_release
 from assay.wording import counted, some_of
@@ -57,9 +55,7 @@ def note_not_started(project: Project, error: str) -> None:
 class Build:
     """One run of dbt, from its first hook to its last. The caller holds the warehouse's lock."""
 
-    def __init__(
-        self, connection: DuckDBPyConnection, project: Project, start: Start | None, say: Say
-    ) -> None:
+    def __init__(self, engine: Engine, project: Project, start: Start | None, say: Say) -> None:
         """A project that publishes and lands no files has no `start`."""
         self._project, self._say = project, say
         self._feeds = {described.name: described for described in start.described} if start else {}
@@ -67,27 +63,27 @@ class Build:
         self._running = mark_running(project)
         self._note(started_at=now())
         try:
-            self._bronze = self._land(connection, start) if start else Bronze(project)
+            self._bronze = self._land(engine, start) if start else Bronze(project)
         except (AssayError, OSError, duckdb.Error) as error:
             self._finish(str(error))
             raise
         built = last_built(project)
         self._earlier = {
-            name: earlier_verdicts(connection, built.fates(name))
+            name: earlier_verdicts(engine, built.fates(name))
             for name in self._feeds
             if start and not start.is_sampled
         }
 
-    def end(self, connection: DuckDBPyConnection, run: Run) -> None:
+    def end(self, engine: Engine, run: Run) -> None:
         """Gold is published first, so that nothing in the reporting can keep it back."""
         try:
             require_same_release(self._project, run.release)
             run.built.save(self._project)
-            self._record_accepted(connection, run)
+            self._record_accepted(engine, run)
             self._note(failures=gold.failures(run, self._health.failures))
-            outcome, is_written = self._publish(connection, run)
+            outcome, is_written = self._publish(engine, run)
             try:
-                measured = self._measure(connection, run)
+                measured = self._measure(engine, run)
             finally:
                 self._say(outcome)
             self._alert(run, measured, [] if is_written else [gold.NOT_WRITTEN])
@@ -100,7 +96,7 @@ class Build:
         if any(one.health.reasons or one.waiting for one in measured) or self._health.failures:
             self._say("For the reasons and the next steps, run `assay status`.")
 
-    def _land(self, connection: DuckDBPyConnection, start: Start) -> Bronze:
+    def _land(self, engine: Engine, start: Start) -> Bronze:
         project, say = self._project, self._say
         require_same_release(project, start.release)
         require_sound_contracts(project, start.feeds, start.problems, start.probes)
@@ -121,13 +117,13 @@ class Build:
                     f"{feed.name}: an expression in {feed.file} reads {some_of(names)}, which no "
                     "delivery has had, so it is null. Is it spelled as the producer does?"
                 )
-        expose_bronze(connection, bronze, start.feeds)
+        engine.expose(bronze, start.feeds)
         return bronze
 
-    def _measure(self, connection: DuckDBPyConnection, run: Run) -> list[Measured]:
+    def _measure(self, engine: Engine, run: Run) -> list[Measured]:
         """The feeds that this run judged. The others stay as an earlier one measured them."""
         known = {feed.name: feed for feed in self._health.feeds if feed.name in self._feeds}
-        measurer = Measurer(connection, run, self._feeds, now())
+        measurer = Measurer(engine, run, self._feeds, now())
         measured = [
             measurer.measure(name, known[name].last_sequence if name in known else 0, earlier)
             for name, earlier in self._earlier.items()
@@ -140,33 +136,32 @@ class Build:
                 self._say(line)
         return measured
 
-    def _record_accepted(self, connection: DuckDBPyConnection, run: Run) -> None:
+    def _record_accepted(self, engine: Engine, run: Run) -> None:
         """Before gold shows a delivery, bronze notes that it was accepted, so a rebuild agrees."""
         if self._bronze.is_read_only or not run.built_in_full("audit_deliveries"):
             return
-        accepted = connection.execute(f"""
+        accepted = engine.rows(f"""
             select sequence from {run.built.deliveries} join bronze._deliveries using (sequence)
             where status = 'accepted' and not was_accepted order by sequence
-        """).fetchall()
+        """)
         if accepted:
             self._bronze.append(Commit(accepted=[sequence for (sequence,) in accepted]))
 
-    def _publish(self, connection: DuckDBPyConnection, run: Run) -> tuple[str, bool]:
+    def _publish(self, engine: Engine, run: Run) -> tuple[str, bool]:
         """Returns what to say, and False if gold should have been written and was not."""
         project = self._project
         if reason := run.reason_to_withhold():
-            kept = " Published gold is as it was." if project.gold_database.exists() else ""
+            kept = " Published gold is as it was." if published_at(project, self._health) else ""
             self._note(withheld=reason)
             return f"Gold was not published: {reason}.{kept}", True
         try:
-            publish_gold(connection, project, run.marts)
-        except (OSError, duckdb.Error) as error:
+            places = engine.publish(project, run.marts)
+        except (AssayError, OSError, duckdb.Error) as error:
             self._note(withheld="it could not be written")
             return f"Could not publish gold: {error}. Mend that and build again.", False
-        marts = gold.published_marts(connection, run)
-        self._note(withheld=None, published_at=now(), marts=marts, failures=[])
-        places = (
-            f"{project.shown(project.gold_database)} and {project.shown(project.gold_parquet)}/"
+        marts = gold.published_marts(engine, run)
+        self._note(
+            withheld=None, failures=[], published_at=now(), published_on=engine.name, marts=marts
         )
         return f"Published {counted(len(marts), 'mart')} to {places}.", True
 

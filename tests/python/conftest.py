@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from assay.landing import lander
-from support.quick import QuickSandbox
+from support.quick import quick_sandbox
 from support.receivers import Mailbox, Webhook
 from support.sandbox import DbtSandbox
 
@@ -18,7 +18,7 @@ def pytest_configure():
 @pytest.fixture
 def box(tmp_path):
     """A project that is built without dbt's start-up."""
-    return QuickSandbox(tmp_path)
+    return quick_sandbox(tmp_path)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from support.quick import QuickSandbox
+from support.quick import quick_sandbox
 from support.sandbox import column
 
 TYPE, AMBIGUOUS = "type", "ambiguous"
@@ -64,7 +64,7 @@ def read(box, name, where="true"):
 
 @pytest.fixture(scope="module")
 def judged(tmp_path_factory):
-    box = QuickSandbox(tmp_path_factory.mktemp("spellings"))
+    box = quick_sandbox(tmp_path_factory.mktemp("spellings"))
     box.contract("f", [column(*pair) for pair in TYPES.items()], unknown_fields="allow")
     for at, (name, values) in enumerate(COLUMNS):
         box.deliver("f", f"{at}.tsv", table(name, values))

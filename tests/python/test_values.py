@@ -11,7 +11,7 @@ from datetime import date
 
 import pytest
 
-from support.quick import QuickSandbox
+from support.quick import quick_sandbox
 from support.sandbox import column
 
 TYPE = {"type"}
@@ -192,7 +192,7 @@ pytestmark = pytest.mark.xdist_group("values")
 
 @pytest.fixture(scope="module")
 def judged(tmp_path_factory):
-    box = QuickSandbox(tmp_path_factory.mktemp("values"))
+    box = quick_sandbox(tmp_path_factory.mktemp("values"))
     box.connection.execute("set TimeZone = 'Asia/Kolkata'")
     for feed, cases in FEEDS.items():
         columns = [column(f"c{at}", type_, **rules) for at, (type_, rules, _) in enumerate(cases)]

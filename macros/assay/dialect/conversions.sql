@@ -65,6 +65,6 @@ end
   {%- endset -%}
 case
   when {{ kind }} = 'array' or ({{ kind }} in ('cell', 'native') and starts_with({{ text }}, '[') and {{ assay.is_strict_json(text) }})
-    then {{ assay.let('_items', items, 'case when len(_items) = list_count(_items) then _items end') }}
+    then {{ assay.let('_items', items, 'case when array_length(_items) = list_count(_items) then _items end') }}
 end
 {%- endmacro %}

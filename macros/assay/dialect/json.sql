@@ -3,7 +3,9 @@
   such a number, each number N is wrapped as {"":"N","":0} before parsing, and unwrapped after.
   No record can have that text itself, since one with a repeated key is malformed.
 #}
-{% macro protect_numbers(document) -%}
+{% macro protect_numbers(document) %}{% do return(adapter.dispatch('protect_numbers', 'assay')(document)) %}{% endmacro %}
+
+{% macro default__protect_numbers(document) -%}
   case
     when {{ assay.has_long_number(document) }}
       then left(regexp_replace(

@@ -74,9 +74,7 @@ from (
 {% macro unusual_events(contract, pool) -%}
 {%- if contract.key -%}
 recurring as (
-    select {{ assay.identifiers(contract.key) }}, true as ":recurs" from {{ pool }}
-    group by {{ assay.identifiers(contract.key) }}
-    having count(*) > 1
+    {{ assay.keys_that_recur(contract, pool) | indent(4) }}
 ),
 
 {% endif -%}

@@ -1,6 +1,6 @@
 {#-
   A delivery is measured against the last one accepted, which depends on the verdicts before it.
-  `chain` walks from each settled delivery to the next that passes. Ends in the CTE `compared`.
+  Ends in the CTE `compared`.
 -#}
 {% macro compare_with_last_accepted(contract) -%}
 {%- set objections = [] -%}
@@ -23,16 +23,7 @@ compared as (
 )
 {%- else -%}
 {%- set objection = "nullif(concat_ws('; ', this.objection, " ~ objections | join(', ') ~ "), '')" -%}
-chain (sequence) as (
-    (select 0 union all select sequence from screened where is_settled and not is_withdrawn)
-    union
-    select min(this.sequence)
-    from chain
-    left join screened as prior on prior.sequence = chain.sequence
-    inner join screened as this on this.sequence > chain.sequence
-    where not this.is_withdrawn and (this.is_settled or {{ objection }} is null)
-    group by chain.sequence
-),
+{{ adapter.dispatch('chain_of_accepted', 'assay')('not this.is_withdrawn and (this.is_settled or %s is null)' % objection) }},
 
 baselines as (
     select
@@ -48,4 +39,18 @@ compared as (
     left join screened as prior on prior.sequence = this.baseline
 )
 {%- endif -%}
+{%- endmacro %}
+
+{#- The CTE `chain`: from each settled delivery, the `prior`, it walks to the next that `passes`. -#}
+{% macro default__chain_of_accepted(passes) -%}
+chain (sequence) as (
+    (select 0 union all select sequence from screened where is_settled and not is_withdrawn)
+    union
+    select min(this.sequence)
+    from chain
+    left join screened as prior on prior.sequence = chain.sequence
+    inner join screened as this on this.sequence > chain.sequence
+    where {{ passes }}
+    group by chain.sequence
+)
 {%- endmacro %}

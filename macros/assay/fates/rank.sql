@@ -9,9 +9,7 @@
 {%- set tiebreak = assay.identifier(contract.latest_by) ~ ' nulls first, ' if contract.latest_by and contract.delivery == 'snapshot' else '' -%}
 {%- set by_key = 'partition by %s order by _order nulls first, %s_sequence, _line' % (key, tiebreak) -%}
 repeated_keys as (
-    select {{ key }} from valid
-    group by {{ key }}
-    having count(*) > 1
+    {{ assay.keys_that_recur(contract, 'valid') | indent(4) }}
 ),
 
 repeated as (
@@ -62,7 +60,7 @@ fates as (
 -#}
 {% macro resolve_rejected(contract) -%}
 {%- set has_order = 'rejected._order is not null' ~ (
-  " and len(list_filter(rejected._violations, lambda _violation: _violation.rule <> 'check' and _violation.field = %s)) = 0" % assay.literal(contract.latest_by)
+  " and array_length(list_filter(rejected._violations, lambda _violation: _violation.rule <> 'check' and _violation.field = %s)) = 0" % assay.literal(contract.latest_by)
   if contract.latest_by and contract.delivery == 'changes' else ''
 ) -%}
 resolvers as (
@@ -92,6 +90,14 @@ resolved as (
   {%- else -%}
     _valid_from
   {%- endif -%}
+{%- endmacro %}
+
+{#- A window can spill to disk. Grouping by as many keys would run out of memory. -#}
+{% macro keys_that_recur(contract, records) -%}
+{%- set key = assay.identifiers(contract.key) -%}
+select {{ key }}, true as ":recurs"
+from (select {{ key }}, row_number() over (partition by {{ key }}) as ":nth" from {{ records }})
+where ":nth" = 2
 {%- endmacro %}
 
 {% macro same_key(contract, one, other) -%}

@@ -25,7 +25,7 @@
     'primary_key': 'qualify %s or not (%s)' % (is_repeated, is_filled),
   }.get(constraint.type) -%}
   {%- if offenders -%}
-    {%- set verdict = ' has no match in %s for ' % (constraint.to.split('.')[-1] | replace('"', '')) if constraint.type == 'foreign_key' else ' is broken by ' -%}
+    {%- set verdict = ' has no match in %s for ' % (constraint.to.split('.')[-1] | replace('"', '') | replace('`', '')) if constraint.type == 'foreign_key' else ' is broken by ' -%}
     select {{ assay.literal(subject ~ verdict) }} || count(*) || ' of its rows' as fault
     from (select 1 from {{ this }} as child {{ offenders }}) having count(*) > 0
   {%- endif -%}

@@ -18,7 +18,7 @@
 {#
   A post-hook for what DuckDB does not enforce: the length of a varchar, a numeric's precision being
   stated, foreign keys, and any constraint on a view or added to an incremental model. Its error
-  undoes the model's transaction, so the old relation stays.
+  undoes the model's transaction, so the old relation stays. On Spark it checks every constraint.
 #}
 {% macro enforce_contract() %}
   {%- if execute and config.get('contract').enforced -%}
@@ -27,15 +27,18 @@
       {%- do checks.append(assay.column_type_check(column) | trim) -%}
       {%- for constraint in column.constraints %}{% do constraints.append(dict(constraint, columns=[column.name])) %}{% endfor -%}
     {%- endfor -%}
-    {%- for constraint in constraints if constraint.type == 'foreign_key' or config.get('materialized') != 'table' -%}
+    {%- for constraint in constraints if constraint.type == 'foreign_key' or config.get('materialized') != 'table' or target.type != 'duckdb' -%}
       {%- do checks.append(assay.constraint_check(constraint) | trim) -%}
     {%- endfor -%}
     {%- if checks | select | list -%}
-select error({{ assay.literal(this.identifier ~ ' breaks its contract: ') }} || string_agg(fault, '; '))
+select error({{ assay.literal(this.identifier ~ ' breaks its contract: ') }} || faults)
 from (
-    {{ checks | select | join('\n    union all\n    ') }}
+    select string_agg(fault, '; ') as faults
+    from (
+        {{ checks | select | join('\n        union all\n        ') }}
+    )
 )
-having count(*) > 0
+where faults is not null
     {%- endif -%}
   {%- endif -%}
 {% endmacro %}

@@ -10,6 +10,11 @@
   {% endif %}
 {% endmacro %}
 
+{# SQL that runs a hook's part in Python, and gives its error or null. #}
+{% macro call_hook(name, request) %}{% do return(adapter.dispatch('call_hook', 'assay')(name, tojson(request))) %}{% endmacro %}
+
+{% macro default__call_hook(name, request) %}assay_{{ name }}({{ assay.literal(request) }}){% endmacro %}
+
 {#
   on-run-start: checks the contracts, lands the feeds whose models are selected, and points the
   bronze schema at the files. Any other command than build or run does nothing here.
@@ -42,7 +47,7 @@
       'is_sampled': assay.is_sampled(),
     } -%}
     {#- Raised, not returned as failing SQL: dbt 1.11 crashes when a failed hook makes it skip an exposure. -#}
-    {%- set problem = run_query('select assay_land(' ~ assay.literal(tojson(request)) ~ ')')[0][0] -%}
+    {%- set problem = run_query('select ' ~ assay.call_hook('land', request))[0][0] -%}
     {%- if problem is not none %}{% do exceptions.raise_compiler_error(problem) %}{% endif -%}
   {%- endif -%}
 {% endmacro %}

@@ -26,6 +26,7 @@
           'plain_name': node.name if node.version and node.version | string == node.latest_version | string else none,
           'description': node.description,
           'comments': comments,
+          'grants': node.config.grants or {},
         } if is_gold else none,
       }) -%}
     {%- endfor -%}
@@ -37,7 +38,7 @@
       'nodes': nodes,
     } -%}
     {#- Failing SQL, not a raised error, which dbt would leave out of its count of errors. -#}
-    with called as materialized (select assay_publish({{ assay.literal(tojson(request)) }}) as problem)
+    with called as materialized (select {{ assay.call_hook('publish', request) }} as problem)
     select error(problem) from called where problem is not null
   {%- endif -%}
 {% endmacro %}

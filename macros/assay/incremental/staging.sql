@@ -13,8 +13,7 @@
 
 {#- `is_whole` is false when `judged` reads only a sample of bronze. -#}
 {% macro staging_statement(target, contract, judged, is_refresh, is_whole) -%}
-  {%- set reread = run_query('select max(reread_in) from %s where feed = %s' % (assay.delivery_log(), assay.literal(contract.feed)))[0][0] -%}
-  {%- set rules, kept = local_md5(assay.release() ~ judged ~ reread), assay.kept_state(target) -%}
+  {%- set rules, kept = assay.rules_hash(contract, judged), assay.kept_state(target) -%}
   {%- set resume = run_query(assay.resume_point_sql(contract.feed, target)) if kept.rules == rules and not is_refresh else [] -%}
   {%- set name = kept.table if resume | length else assay.new_table_name(target) -%}
   {%- set table, last = assay.table_beside(target, name), resume[0][0] | int if resume | length else 0 -%}
@@ -37,6 +36,11 @@ select * from ({{ judged }}) where {{ assay.is_among(large.others) if large.take
 {{ assay.view_with_state(target, assay.staged_records(target, contract, state), state) }}
   {%- endif -%}
 {%- endmacro %}
+
+{% macro rules_hash(contract, judged) %}
+  {% set reread = run_query('select max(reread_in) from %s where feed = %s' % (assay.delivery_log(), assay.literal(contract.feed)))[0][0] %}
+  {% do return(local_md5(assay.release() ~ judged ~ reread)) %}
+{% endmacro %}
 
 {% macro staged_records(staging, contract, state) -%}
 select * from {{ assay.table_beside(staging, state.table, in_view=true) }}

@@ -87,7 +87,7 @@ end
     case
       when _nanos % 1000 <> 0 then null
       when {{ encoding }}.meaning <> 'time' then cast({{ moment }} as varchar) || case when {{ encoding }}.meaning = 'timestamptz' then 'Z' else '' end
-      when _nanos >= 0 and _nanos < 86400000000000 then cast(cast({{ moment }} as time) as varchar)
+      when _nanos >= 0 and _nanos < 86400000000000 then substr(cast({{ moment }} as varchar), 12)
     end
   {%- endset -%}
   {{ assay.let('_nanos', nanos, spelled) }}
@@ -97,8 +97,8 @@ end
 {% macro decode_decimal(text, scale) -%}
   {%- set unscaled -%}
     try(list_reduce(
-      list_transform(regexp_extract_all(_hex, '..'), lambda _pair: cast(cast('0x' || _pair as integer) as hugeint)),
-      lambda _total, _byte: _total * 256 + _byte,
+      list_transform(regexp_extract_all(_hex, '.'), lambda _digit: cast(strpos('123456789ABCDEF', _digit) as hugeint)),
+      lambda _total, _next: _total * 16 + _next,
       cast(case when _hex >= '8' then -1 else 0 end as hugeint)
     ))
   {%- endset -%}

@@ -30,7 +30,7 @@
   {% do findings.append({'name': 'record:misshapen', 'bad': '":misshapen" is not null', 'list': '":misshapen"', 'is_warning': false}) %}
   {% do findings.append({
     'name': 'record:unknown_field',
-    'bad': 'len(_undeclared) > 0',
+    'bad': 'array_length(_undeclared) > 0',
     'list': 'list_transform(_undeclared, lambda ":it": %s)' % assay.violation("'unknown_field'", '":it".field', '":it".value', "'is not in the contract'"),
     'is_warning': contract.unknown_fields == 'allow',
   }) %}

@@ -69,7 +69,7 @@
 {% macro breaks_rule(column, rule, limit) -%}
   {%- set name = assay.identifier(column.name) -%}
   {%- if rule in ['min_items', 'max_items'] -%}
-    len({{ name }}) {{ '<' if rule == 'min_items' else '>' }} {{ limit }}
+    array_length({{ name }}) {{ '<' if rule == 'min_items' else '>' }} {{ limit }}
   {%- else -%}
     {%- set type = column.type.get('item', column.type) -%}
     {%- set value = '_item' if column.type.family == 'list' else name -%}

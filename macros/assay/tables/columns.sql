@@ -60,3 +60,12 @@
     to_json({{ value }})
   {%- endif -%}
 {%- endmacro %}
+
+{% macro default__column_types(relation) %}
+  {% set types = {} %}
+  {% for row in run_query('describe select * from ' ~ relation) %}{% do types.update({row[0]: row[1]}) %}{% endfor %}
+  {% do return(types) %}
+{% endmacro %}
+
+{#- A relation in which ":row" is each whole row. -#}
+{% macro default__as_rows(relation) %}(select * from {{ relation }}) as ":row"{% endmacro %}

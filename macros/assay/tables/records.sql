@@ -9,8 +9,7 @@
     '%s: there is no table %s. Load it first. For a feed of files, the source needs `schema: bronze` and the project needs `assay.land()` under on-run-start.' % (contract.file, relation)
   ) -%}
 {%- endif -%}
-{%- set types = {} -%}
-{%- for row in run_query('describe select * from ' ~ relation) %}{% do types.update({row[0]: row[1]}) %}{% endfor -%}
+{%- set types = adapter.dispatch('column_types', 'assay')(relation) -%}
 with ":records" as materialized (
     {{ assay.table_records(contract, relation, types, node) | indent(4) }}
 )
@@ -39,7 +38,7 @@ numbered as (
             {{ assay.literal(key) }}, {{ assay.column_as_json('":row".' ~ assay.identifier(column), types[column]) }}{{ ',' if not loop.last }}
             {%- endfor %}
         ) as varchar) as ":json"
-    from (select * from {{ relation }}) as ":row"
+    from {{ adapter.dispatch('as_rows', 'assay')(relation) }}
 ),
 
 documents as (

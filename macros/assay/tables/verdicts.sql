@@ -11,12 +11,14 @@ verdicts as (
 -#}
 {% macro table_staging_statement(target, contract, judged) -%}
 create or replace table {{ target }} as {{ judged }};
-{%- if not assay.is_sampled() %}
+{{ assay.require_limits(target, contract) if not assay.is_sampled() }}
+{%- endmacro %}
+
+{% macro require_limits(target, contract) -%}
 select error({{ assay.literal(contract.feed ~ ' is left as the last build judged it: ') }} || objection)
 from (
     select nullif(concat_ws('; ', {{ assay.volume_objections(contract) }} null), '') as objection
     from (select count(*) as rows_in_file, count(*) as rows_delivered, count(_violations) as rows_invalid from {{ target }}) as faults
 )
 where objection is not null
-{%- endif -%}
 {%- endmacro %}

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
 
 from assay.bronze.entries import Delivery
 from assay.bronze.log import Log
@@ -22,16 +21,12 @@ _SCHEMA = pa.schema(
 )
 
 
-def create_log_table(connection: DuckDBPyConnection, bronze: Log) -> None:
+def log_table(bronze: Log) -> pa.Table:
     by_feed: dict[str, list[Delivery]] = {}
     for delivery in bronze.deliveries:
         by_feed.setdefault(delivery.feed, []).append(delivery)
     rows = [row for deliveries in by_feed.values() for row in _rows(deliveries, bronze)]
-    connection.register("assay_log", pa.Table.from_pylist(rows, _SCHEMA))
-    connection.execute(
-        "create or replace table bronze._deliveries as select * from assay_log order by sequence"
-    )
-    connection.unregister("assay_log")
+    return pa.Table.from_pylist(rows, _SCHEMA).sort_by("sequence")
 
 
 def _rows(deliveries: list[Delivery], bronze: Log) -> Iterator[dict[str, object]]:

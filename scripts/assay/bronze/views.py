@@ -7,10 +7,10 @@ from duckdb import DuckDBPyConnection
 from assay.bronze import headers
 from assay.bronze.entries import MOST_FIELDS, StoredFile
 from assay.bronze.log import Log
-from assay.bronze.log_table import create_log_table
+from assay.bronze.log_table import log_table
 from assay.bronze.scans import Source, gone_rows, scan
 from assay.contracts.feed import Feed
-from assay.contracts.macros import bundled_macros
+from assay.contracts.macros import Macros, bundled_macros
 from assay.spreadsheets import NOTE_COLUMN, as_before
 from assay.sql import identifier, literal, text_list
 
@@ -47,18 +47,24 @@ def expose_bronze(connection: DuckDBPyConnection, bronze: Log, feeds: Sequence[F
     ).fetchall()
     for (name,) in views:
         connection.execute(f"drop view bronze.{identifier(name)}")
-    for feed in feeds:
-        files = [file for file in bronze.files if file.feed == feed.name]
-        records = _records(bronze, files, feed)
-        connection.execute(f"create view bronze.{identifier(feed.name)} as {records}")
-    gone = [bronze.source(file) for file in bronze.files if file.kind == "gone"]
-    connection.execute(f"create view bronze._gone as {gone_rows(gone)}")
-    create_log_table(connection, bronze)
+    for name, select in bronze_views(bronze, feeds, bundled_macros()).items():
+        connection.execute(f"create view bronze.{identifier(name)} as {select}")
+    connection.register("assay_log", log_table(bronze))
+    connection.execute("create or replace table bronze._deliveries as select * from assay_log")
+    connection.unregister("assay_log")
     connection.commit()
 
 
-def _records(bronze: Log, files: list[StoredFile], feed: Feed) -> str:
+def bronze_views(bronze: Log, feeds: Sequence[Feed], macros: Macros) -> dict[str, str]:
+    gone = [bronze.source(file) for file in bronze.files if file.kind == "gone"]
+    return {feed.name: _records(bronze, feed, macros) for feed in feeds} | {
+        "_gone": gone_rows(gone)
+    }
+
+
+def _records(bronze: Log, feed: Feed, macros: Macros) -> str:
     """One branch for each header that the feed has had, and up to four for its JSON documents."""
+    files = [file for file in bronze.files if file.feed == feed.name]
     by_header: dict[tuple[tuple[tuple[str, str], ...], bool], list[Source]] = {}
     for file in files:
         if file.kind == "rows":
@@ -73,7 +79,7 @@ def _records(bronze: Log, files: list[StoredFile], feed: Feed) -> str:
     ]
     if documents:
         members = dict.fromkeys(member for file in documents for member in file.members)
-        values = _documents(list(members), columns)
+        values = _documents(list(members), columns, macros)
         by_hints: dict[tuple[bool, bool], list[Source]] = {}
         for file in documents:
             by_hints.setdefault(_hints(file, feed), []).append(bronze.source(file))
@@ -144,7 +150,8 @@ def _rows(header: dict[str, str], has_types: bool, columns: _Columns) -> dict[st
         values["_undeclared"] = f"list_filter([{members}], lambda m: trim(m.value) <> '')"
     if has_types:
         typed = (
-            f"if(stored._typed[{at + 1}] = '1', {literal(s)}, '')" for s, at in matched.items()
+            f"if(substr(stored._typed, {at + 1}, 1) = '1', {literal(s)}, '')"
+            for s, at in matched.items()
         )
         values[":typed"] = f"[{', '.join(typed)}]"
     return (
@@ -159,9 +166,8 @@ def _rows(header: dict[str, str], has_types: bool, columns: _Columns) -> dict[st
     )
 
 
-def _documents(members: list[str], columns: _Columns) -> dict[str, str]:
+def _documents(members: list[str], columns: _Columns, macros: Macros) -> dict[str, str]:
     """The columns here are for people to query. Staging reads `_document` itself."""
-    macros = bundled_macros()
     document = "case when stored._fault is null then stored._raw end"
     paths = {
         slot: [field.name] if field.name in members else field.name.split(".")

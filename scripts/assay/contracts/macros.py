@@ -36,7 +36,8 @@ class Macros:
     `context` holds the part of dbt's context that needs no project; a caller may add to it.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, dialect: str = "duckdb") -> None:
+        self._dialect = dialect
         self._environment = SandboxedEnvironment(
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]
         )
@@ -46,6 +47,7 @@ class Macros:
             for match in _MACRO.finditer(path.read_text("utf-8"))
         }
         self.context: dict[str, Any] = {
+            "adapter": SimpleNamespace(dispatch=self._dispatch),
             "assay": self,
             "exceptions": SimpleNamespace(raise_compiler_error=_fail),
             "local_md5": lambda text: hashlib.md5(text.encode()).hexdigest(),
@@ -55,6 +57,10 @@ class Macros:
             "tojson": json.dumps,
             "zip": zip,
         }
+
+    def _dispatch(self, name: str, _package: str) -> Callable[..., Any]:
+        own = f"{self._dialect}__{name}"
+        return self.__getattr__(own if own in self._sources else f"default__{name}")
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in self._sources:
@@ -73,5 +79,5 @@ class Macros:
 
 
 @cache
-def bundled_macros() -> Macros:
-    return Macros(template_folder() / "macros" / "assay")
+def bundled_macros(dialect: str = "duckdb") -> Macros:
+    return Macros(template_folder() / "macros" / "assay", dialect)

@@ -1,7 +1,6 @@
 """How gold stands after a run: what failed, whom that reaches, and what is published."""
 
-from duckdb import DuckDBPyConnection
-
+from assay.engine import Engine
 from assay.health.measure import as_consumer
 from assay.health.state import Failure, MartHealth
 from assay.publishing.run import Node, Run
@@ -38,12 +37,12 @@ def reached_by(run: Run, id_: str) -> list[Node]:
     return run.consumers(starts) or run.consumers(run.nodes)
 
 
-def published_marts(connection: DuckDBPyConnection, run: Run) -> list[MartHealth]:
+def published_marts(engine: Engine, run: Run) -> list[MartHealth]:
     marts = []
     for node in sorted(run.nodes, key=lambda node: node.title):
         if mart := node.mart:
             table = f"{identifier(mart.schema_name)}.{identifier(mart.table)}"
-            [(count,)] = connection.execute(f"select count(*) from {table}").fetchall()
+            [(count,)] = engine.rows(f"select count(*) from {table}")
             exposures = [reader for reader in run.readers(node.id) if reader.kind == "exposure"]
             marts.append(
                 MartHealth(

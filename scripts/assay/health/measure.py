@@ -5,12 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-import duckdb
-import pyarrow as pa
-from duckdb import DuckDBPyConnection
-
 from assay.contracts.feed import Described
-from assay.contracts.macros import bundled_macros
+from assay.engine import Engine
 from assay.health import reasons
 from assay.health.reasons import UNRESOLVED, Fault, Judged
 from assay.health.state import Change, Consumer, FeedHealth, Point, VersionUse, Waiting
@@ -31,7 +27,7 @@ class Verdicts(NamedTuple):
     """A feed's, before this build: of the deliveries up to one, the records that were left out."""
 
     last_sequence: int
-    left_out: pa.Table
+    left_out: object
 
 
 class Measured(NamedTuple):
@@ -42,16 +38,15 @@ class Measured(NamedTuple):
     waiting: list[Waiting]
 
 
-def earlier_verdicts(connection: DuckDBPyConnection, fates: str) -> Verdicts | None:
-    try:
-        [(last,)] = connection.execute(f"select max(_sequence) from {fates}").fetchall()
-    except duckdb.CatalogException:
-        return None
-    left_out = connection.sql(
+def earlier_verdicts(engine: Engine, fates: str) -> Verdicts | None:
+    left_out = engine.copy(
         f"select _sequence, _line, _fate = 'quarantined' as was_quarantined from {fates} "
         "where _fate in ('quarantined', 'withdrawn')"
     )
-    return Verdicts(last, left_out.to_arrow_table()) if last else None
+    if left_out is None:
+        return None
+    [(last,)] = engine.rows(f"select max(_sequence) from {fates}")
+    return Verdicts(last, left_out) if last else None
 
 
 def as_consumer(node: Node) -> Consumer:
@@ -60,17 +55,17 @@ def as_consumer(node: Node) -> Consumer:
 
 @dataclass
 class Measurer:
-    connection: DuckDBPyConnection
+    engine: Engine
     run: Run
     feeds: Mapping[str, Described]
     now: datetime
 
     def measure(self, feed: str, known_sequence: int, earlier: Verdicts | None) -> Measured:
         """`known_sequence` is the last delivery that an earlier build reported on."""
-        log = self._rows(
+        log = self.engine.records(
             f"select * from {self._deliveries(feed)} where feed = {literal(feed)} order by sequence"
         )
-        tallies = self._rows(f"""
+        tallies = self.engine.records(f"""
             select _sequence as sequence, _version as version, _fate as fate, count(*) as n,
                 count(*) filter ({UNRESOLVED}) as unresolved,
                 count(*) filter ({UNRESOLVED} and _violations[1].rule <> 'delivery_held') as own,
@@ -78,7 +73,7 @@ class Measurer:
             from {self.run.built.fates(feed)} where _fate is not null group by all
         """)
         contracts = {name: described.contract for name, described in self.feeds.items()}
-        judged = Judged(self.connection, contracts, self.run.built)
+        judged = Judged(self.engine, contracts, self.run.built)
         faults = reasons.find_faults(judged, feed)
         merged = reasons.merged(faults)
         waiting = [_waiting(row) for row in log if row["needs_action"]]
@@ -113,22 +108,17 @@ class Measurer:
 
     def _deliveries(self, feed: str) -> str:
         """A run may have judged this feed and left out the table that needs all feeds."""
-        macros, built = bundled_macros(), self.run.built
+        macros, built = self.engine.macros, self.run.built
         if self.run.built_in_full("audit_deliveries"):
             return built.deliveries
         statuses = macros.delivery_statuses(self.feeds[feed].contract, built.staging(feed))
         return f"({macros.deliveries_sql([statuses])})"
 
-    def _rows(self, sql: str) -> list[Row]:
-        return list(self.connection.sql(sql).to_arrow_table().to_pylist())
-
     def _change(self, feed: str, new: list[Row], earlier: Verdicts | None) -> Change:
-        moved = [0, 0]
+        moved = (0, 0)
         if earlier:
-            self.connection.register("assay_left_out", earlier.left_out)
-            [moved] = map(
-                list,
-                self.connection.execute(f"""
+            self.engine.name_copy("assay_left_out", earlier.left_out)
+            [moved] = self.engine.rows(f"""
                 with rejected as (
                     select _sequence, _line, _fate from {self.run.built.fates(feed)}
                     where _fate in ('quarantined', 'withdrawn')
@@ -137,9 +127,7 @@ class Measurer:
                 select count(*) filter (_fate = 'quarantined' and was_quarantined is null),
                     count(*) filter (_fate is null and was_quarantined)
                 from rejected full join assay_left_out using (_sequence, _line)
-            """).fetchall(),
-            )
-            self.connection.unregister("assay_left_out")
+            """)
         fates = _sums(new, "fate", "n")
         return Change(
             landed=sum(fates.values()) - fates.get("withdrawn", 0),

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from duckdb import DuckDBPyConnection
-
 from assay.built import Built
 from assay.contracts.privacy import shown_columns, shown_value
+from assay.engine import Engine
 from assay.health.state import Cause, Reason, Sample
 from assay.sql import identifier, literal
 from assay.wording import shortened
@@ -31,32 +30,32 @@ class Fault(NamedTuple):
 class Judged(NamedTuple):
     """The feeds of a build."""
 
-    connection: DuckDBPyConnection
+    engine: Engine
     contracts: Mapping[str, Contract]
     built: Built
 
 
 def find_faults(judged: Judged, feed: str) -> list[Fault]:
     """Newest delivery first. A hold is a matter of its delivery, and is not among them."""
-    rows = judged.connection.execute(f"""
+    rows = judged.engine.rows(f"""
         with faults as not materialized ({_faults(judged.built.fates(feed))}),
         named as (
-            select field from faults where rule = 'unknown_field' and is_open
+            select field as common from faults where rule = 'unknown_field' and is_open
                 and not regexp_matches(field, '\\S@\\S+[.]')
             group by field order by count(*) desc, field limit {_MOST_UNKNOWN_FIELDS}
         )
         select
             _sequence, any_value(_delivery), is_warning, rule,
-            case when rule <> 'unknown_field' or field in (from named) then field end as known,
+            case when rule <> 'unknown_field' or common is not null then field end as known,
             arg_min(message, _line) filter (is_open), count(distinct _line),
             count(distinct _line) filter (is_open) as count_open,
             min_by((_line, left(value, 100)), _line, {_COUNT_SAMPLES}) filter (is_open)
-        from faults
+        from faults left join named on common = field
         where rule <> 'delivery_held'
         group by _sequence, is_warning, rule, known
         having count_open > 0
         order by _sequence desc, rule, known
-    """).fetchall()
+    """)
     shown, faults = shown_columns([judged.contracts[feed]], judged.contracts), []
     for sequence, delivery, is_warning, rule, field, message, count_ever, count, places in rows:
         samples = [
@@ -124,13 +123,13 @@ def _faults(fates: str) -> str:
 
 def _causes(judged: Judged, feed: str, column: str, orphans: str) -> Iterator[Cause]:
     """`orphans` gives each missing `value`, and the count `n` of records that wait for it."""
-    connection, contracts, built = judged
+    engine, contracts, built = judged
     targets = {
         c["name"]: c["rules"].get("references") for c in contracts[feed]["versions"][0]["columns"]
     }
     parent, _, member = str(targets.get(column)).partition(".")
     if parent not in contracts:
-        [(count,)] = connection.execute(f"select sum(n) from ({orphans})").fetchall()
+        [(count,)] = engine.rows(f"select sum(n) from ({orphans})")
         yield Cause(count=count, text=f"{parent} has no such {member}")
         return
     blamed = f"""
@@ -142,9 +141,9 @@ def _causes(judged: Judged, feed: str, column: str, orphans: str) -> Iterator[Ca
         ) using (value)
         group by value
     """
-    for rule, field, message, count in connection.execute(
+    for rule, field, message, count in engine.rows(
         f"select fault.rule, fault.field, min(fault.message), sum(n) from ({blamed}) group by all"
-    ).fetchall():
+    ):
         if rule == "references" and parent != feed:
             further = f"""
                 select fault.value, sum(n) as n from ({blamed})

@@ -1,7 +1,7 @@
 """What a build leaves for `assay status` and `assay report`, which cannot open a database that the
 next build may be writing. It holds no value that the `pii` rule keeps out of output."""
 
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from pydantic import ValidationError
 
@@ -157,6 +157,7 @@ class Health(Frozen):
     withheld: str | None = None
     """Why the last build did not publish."""
     published_at: datetime | None = None
+    published_on: str = "duckdb"
     marts: list[MartHealth] = []
     feeds: list[FeedHealth] = []
     unsent: list[Unsent] = []
@@ -173,3 +174,12 @@ def load_health(project: Project) -> Health:
 
 def save_health(project: Project, health: Health) -> None:
     disk.write_atomically(project.scratch / "health.json", health.model_dump_json().encode())
+
+
+def published_at(project: Project, health: Health) -> datetime | None:
+    """None if there is no published gold. Only DuckDB's is a file that can be looked for."""
+    if health.published_on != "duckdb":
+        return health.published_at
+    if not project.gold_database.is_file():
+        return None
+    return health.published_at or datetime.fromtimestamp(project.gold_database.stat().st_mtime, UTC)

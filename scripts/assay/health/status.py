@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from assay.alerts.problems import near_sunsets
 from assay.bronze.log import Log
@@ -11,7 +11,7 @@ from assay.contracts.feed import Frozen
 from assay.errors import AssayError
 from assay.health import summary
 from assay.health.running import is_running
-from assay.health.state import FeedHealth, Health, Reason, Waiting, load_health
+from assay.health.state import FeedHealth, Health, Reason, Waiting, load_health, published_at
 from assay.project import Project
 from assay.wording import counted, duration
 
@@ -108,12 +108,9 @@ def read_status(project: Project, now: datetime) -> Status:
         raise AssayError(
             f"No build has reported on {project.shown(project.warehouse)} yet. Run `dbt build`."
         )
-    log, gold = Log(project.bronze), project.gold_database
-    published_at = None
-    if gold.is_file():
-        published_at = health.published_at or datetime.fromtimestamp(gold.stat().st_mtime, UTC)
+    log, published = Log(project.bronze), published_at(project, health)
     feeds = [_feed_status(feed, log, now) for feed in health.feeds]
-    return Status(now, health, running, published_at, feeds, list(_of_build(health, running)))
+    return Status(now, health, running, published, feeds, list(_of_build(health, running)))
 
 
 def _notice(kind: str, text: str, step: str, needs_action: bool = True) -> Notice:

@@ -21,6 +21,7 @@ class Mart(Frozen):
     description: str
     comments: dict[str, str]
     sunset: date | None = None
+    grants: dict[str, list[str] | str] = {}
 
 
 class Node(Frozen):

@@ -15,34 +15,50 @@ from assay import hooks
 from assay.contracts.macros import Macros
 from assay.contracts.review import feeds_of, read_contracts
 from assay.contracts.yaml_files import written_tables
+from assay.engine import DuckEngine
 from assay.publishing.run import Node, Run
 from support.sandbox import REPOSITORY, Sandbox
 
-MACROS = Macros(REPOSITORY / "macros" / "assay")
-if os.environ.get("ASSAY_TEST_SHORTCUT"):
-    MACROS.least_for_shortcut = lambda: 0
-_STATE = SimpleNamespace(config={}, relations={}, connection=None)
+SCHEMAS = ("staging", "silver", "quarantine", "audit")
+_STATE = SimpleNamespace(config={}, relations={}, engine=None)
 
 
 class Relation(SimpleNamespace):
     database = "memory"
 
     def __str__(self):
-        return f'{self.schema}."{self.identifier}"'
+        return f"{self.schema}.{self.quote}{self.identifier}{self.quote}"
 
 
-MACROS.context.update(
-    execute=True,
-    model={"package_name": "assay"},
-    config=lambda **settings: _STATE.config.update(settings) or "",
-    ref=lambda name: _STATE.relations[name],
-    source=lambda _, feed: f'bronze."{feed}"',
-    fromjson=lambda text, _: json.loads(text),
-    run_query=lambda sql: _STATE.connection.execute(sql).fetchall(),
-)
+def with_dbt_context(macros):
+    macros.context.update(
+        execute=True,
+        model={"package_name": "assay"},
+        config=lambda **settings: _STATE.config.update(settings) or "",
+        ref=lambda name: _STATE.relations[name],
+        source=lambda _, feed: f'bronze."{feed}"',
+        fromjson=lambda text, _: json.loads(text),
+        run_query=lambda sql: _STATE.engine.rows(sql),
+    )
+    return macros
+
+
+MACROS = with_dbt_context(Macros(REPOSITORY / "macros" / "assay"))
+if os.environ.get("ASSAY_TEST_SHORTCUT"):
+    MACROS.least_for_shortcut = lambda: 0
+
+
+def quick_sandbox(root):
+    if os.environ.get("ASSAY_TEST_SPARK"):
+        from support.on_spark import SparkSandbox
+
+        return SparkSandbox(root)
+    return QuickSandbox(root)
 
 
 class QuickSandbox(Sandbox):
+    macros, quote = MACROS, '"'
+
     def __init__(self, root):
         super().__init__(root)
         self.write("dbt_project.yml", "name: assay\non-run-start: ['{{ assay.land() }}']\n")
@@ -53,25 +69,25 @@ class QuickSandbox(Sandbox):
         """As deleting build.duckdb does."""
         self.connection = duckdb.connect(config={"threads": 2})
         self.connection.execute("set TimeZone = 'UTC'")
-        for schema in ("staging", "silver", "quarantine", "audit"):
+        self.engine = DuckEngine(self.connection)
+        for schema in SCHEMAS:
             self.connection.execute(f"create schema {schema}")
         self.judged, self.decided = {}, {}
         """What the last build did to each feed's staging and fates: create, insert or select."""
 
     def build(self):
         contracts = self._land()
-        MACROS.load_contract = contracts.__getitem__
-        MACROS.contract_tables = contracts.values
-        _STATE.connection, _STATE.relations = self.connection, {}
-        for seed in (self.root / "seeds").glob("*.csv"):
-            _STATE.relations[seed.stem] = f"read_csv('{seed}', all_varchar = true, header = true)"
+        self.macros.load_contract = contracts.__getitem__
+        self.macros.contract_tables = contracts.values
+        _STATE.engine = self.engine
+        _STATE.relations = {s.stem: self._seed(s) for s in (self.root / "seeds").glob("*.csv")}
         models = {model["name"]: model for model in MACROS.scaffolding(list(contracts.values()))}
         for name in _in_order(contracts, models):
             self._run(name, models[name]["call"])
 
         nodes = [Node(id=name, name=name, kind="model", parents=[], mart=None) for name in models]
         run = Run(is_sampled=False, statuses=dict.fromkeys(models, "success"), nodes=nodes)
-        self._build.end(self.connection, run)
+        self._build.end(self.engine, run)
         unbalanced = (REPOSITORY / "tests/assay/ledger_adds_up.sql").read_text()
         assert self.rows(unbalanced.replace("{{ ref('audit_ledger') }}", "audit.ledger")) == []
         return self
@@ -99,7 +115,7 @@ class QuickSandbox(Sandbox):
             described=[MACROS.describe_feed(c, self._source(c)) for c in contracts.values()],
         )
         self._build = None
-        self._build = hooks.Build(self.connection, self.project, start, self.said.append)
+        self._build = hooks.Build(self.engine, self.project, start, self.said.append)
         return contracts
 
     def _source(self, contract):
@@ -112,24 +128,29 @@ class QuickSandbox(Sandbox):
             "freshness": table["config"].get("freshness"),
         }
 
+    def _seed(self, file):
+        return f"read_csv('{file}', all_varchar = true, header = true)"
+
     def _run(self, name, call):
         _STATE.config = config = {}
-        sql = eval(call, {"assay": MACROS})
-        relation = Relation(schema=config["schema"], identifier=config["alias"])
+        sql = eval(call, {"assay": self.macros})
+        relation = Relation(schema=config["schema"], identifier=config["alias"], quote=self.quote)
         _STATE.relations[name] = relation
         meta = config.get("meta", {})
-        feed = meta.get("assay_feed")
-        contract = feed and MACROS.load_contract(feed)
-        if config["materialized"] == "assay_staging":
+        contract = meta and self.macros.load_contract(meta["assay_feed"])
+        self._create(relation, config["materialized"], contract, sql, meta)
+
+    def _create(self, relation, kind, contract, sql, meta):
+        if kind == "assay_staging":
             statement = MACROS.staging_statement(relation, contract, sql, False, True)
-            self.judged[feed] = _effect(statement)
-        elif config["materialized"] == "assay_fates":
+            self.judged[contract["feed"]] = _effect(statement)
+        elif kind == "assay_fates":
             parents = MACROS.parent_relations(meta["assay_feeds"], meta["assay_seeds"])
-            staging = _STATE.relations[f"stg_{feed}"]
+            staging = _STATE.relations[f"stg_{contract['feed']}"]
             statement = MACROS.fates_statement(relation, contract, sql, staging, parents, False)
-            self.decided[feed] = _effect(statement)
+            self.decided[contract["feed"]] = _effect(statement)
         else:
-            statement = f"create or replace {config['materialized']} {relation} as {sql}"
+            statement = f"create or replace {kind} {relation} as {sql}"
         self.connection.execute(statement)
 
     def save_fates(self, feed):

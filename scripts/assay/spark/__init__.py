@@ -1,0 +1,1 @@
+"""Builds on Apache Spark. Only `dialect` can be imported without the `spark` extra."""

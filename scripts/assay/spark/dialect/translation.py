@@ -1,0 +1,213 @@
+"""Reads DuckDB's SQL and writes Spark's."""
+
+import re
+from typing import Any
+
+from sqlglot import ErrorLevel, exp, transforms
+from sqlglot.dialects import DuckDB, Spark
+from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.generators.spark import SparkGenerator
+from sqlglot.parsers.duckdb import DuckDBParser
+
+from assay.spark.dialect import casts, times
+from assay.spark.dialect.functions import FUNCTIONS, Call
+from assay.spark.dialect.writing import Untranslatable, string
+
+_QUERY = re.compile(r"(?is)(?:\s|\(|--[^\n]*|/\*.*?\*/)*+(?:select|with|from)\b")
+
+
+def _others(table: dict[str, Any]) -> dict[str, Any]:
+    return {name: entry for name, entry in table.items() if name.lower() not in FUNCTIONS}
+
+
+class _Written(DuckDB):
+    """With the backticks in which dbt-spark quotes names, and our functions left as they are."""
+
+    class Tokenizer(DuckDB.Tokenizer):
+        IDENTIFIERS = ['"', "`"]
+
+    class Parser(DuckDBParser):
+        FUNCTIONS = _others(DuckDBParser.FUNCTIONS)
+        FUNCTION_PARSERS = _others(DuckDBParser.FUNCTION_PARSERS)
+
+
+_OWN = (
+    exp.Cast,
+    exp.TryCast,
+    exp.AtTimeZone,
+    exp.Bracket,
+    exp.Div,
+    exp.Mod,
+    exp.IntDiv,
+    exp.Array,
+    exp.RegexpLike,
+    exp.RegexpFullMatch,
+    exp.JSONExtract,
+    exp.JSONExtractScalar,
+)
+
+
+_REWRITES = [
+    transforms.eliminate_window_clause,
+    transforms.eliminate_distinct_on,
+    transforms.unnest_to_explode,
+    transforms.any_to_exists,
+]
+
+
+class _Writer(SparkGenerator):
+    TRANSFORMS = {
+        kind: rule for kind, rule in SparkGenerator.TRANSFORMS.items() if kind not in _OWN
+    } | {exp.Select: transforms.preprocess(_REWRITES)}
+
+    def anonymous_sql(self, expression: exp.Anonymous) -> str:
+        rule, call = FUNCTIONS.get(expression.name.lower()), Call(expression, self.sql)
+        if isinstance(rule, str):
+            return rule.format(
+                *(
+                    f"({call[at]})"
+                    if isinstance(expression.expressions[at], exp.Binary)
+                    else call[at]
+                    for at in range(len(call))
+                )
+            )
+        return rule(call) if rule else super().anonymous_sql(expression)
+
+    def literal_sql(self, expression: exp.Literal) -> str:
+        return string(expression.name) if expression.is_string else super().literal_sql(expression)
+
+    def datatype_sql(self, expression: exp.DataType) -> str:
+        return casts.type_name(expression)
+
+    def cast_sql(self, expression: exp.Cast, safe_prefix: str | None = None) -> str:
+        return casts.cast(expression, self.sql(expression, "this"))
+
+    def trycast_sql(self, expression: exp.TryCast) -> str:
+        return self.cast_sql(expression)
+
+    def attimezone_sql(self, expression: exp.AtTimeZone) -> str:
+        parent = expression.parent
+        is_cast = isinstance(parent, exp.Cast) and parent.to.is_type(
+            "date", "timestamptz", "timestampntz"
+        )
+        return times.at_time_zone(
+            self.sql(expression, "this"), self.sql(expression, "zone"), is_cast
+        )
+
+    def bracket_sql(self, expression: exp.Bracket) -> str:
+        [index] = expression.expressions
+        if isinstance(index, exp.Slice) or index.is_string:
+            return super().bracket_sql(expression)
+        return f"try_element_at({self.sql(expression, 'this')}, nullif(cast({self.sql(index)} as int), 0))"
+
+    def div_sql(self, expression: exp.Div) -> str:
+        """Always of doubles, and infinite where Spark's would fail."""
+        left, right = (
+            f"cast({self.sql(expression, 'this')} as double)",
+            self.sql(expression, "expression"),
+        )
+        return f"coalesce(try_divide({left}, {right}), {left} * double('inf') + ({right}))"
+
+    def intdiv_sql(self, expression: exp.IntDiv) -> str:
+        return (
+            f"div({self.sql(expression, 'this')}, nullif({self.sql(expression, 'expression')}, 0))"
+        )
+
+    def mod_sql(self, expression: exp.Mod) -> str:
+        return f"try_mod({self.sql(expression, 'this')}, {self.sql(expression, 'expression')})"
+
+    def array_sql(self, expression: exp.Array) -> str:
+        loop = expression.expressions[0] if expression.expressions else None
+        if not isinstance(loop, exp.Comprehension):
+            return self.func("array", *expression.expressions)
+        item, items = self.sql(loop, "expression"), self.sql(loop, "iterator")
+        if condition := self.sql(loop, "condition"):
+            items = f"filter({items}, {item} -> {condition})"
+        return f"transform({items}, {item} -> {self.sql(loop, 'this')})"
+
+    def regexplike_sql(self, expression: exp.RegexpLike) -> str:
+        return self._as_call("regexp_matches", expression)
+
+    def regexpfullmatch_sql(self, expression: exp.RegexpFullMatch) -> str:
+        return self._as_call("regexp_full_match", expression)
+
+    def jsonextract_sql(self, expression: exp.JSONExtract) -> str:
+        return self._as_call("json_extract", expression)
+
+    def jsonextractscalar_sql(self, expression: exp.JSONExtractScalar) -> str:
+        return self._as_call("json_extract_string", expression)
+
+    def _as_call(self, function: str, operator: exp.Expr) -> str:
+        right = operator.expression
+        right = (
+            parse(f"select {right.sql('duckdb')}").expressions[0]
+            if isinstance(right, exp.JSONPath)
+            else right
+        )
+        return self.sql(exp.Anonymous(this=function, expressions=[operator.this, right]))
+
+    def star_sql(self, expression: exp.Star) -> str:
+        """Replaced columns move to the end, which is safe unless a union goes by position."""
+        replaced = expression.args.get("replace") or []
+        select = expression.parent_select
+        if (
+            replaced
+            and select
+            and isinstance(select.parent, exp.SetOperation)
+            and not select.parent.args.get("by_name")
+        ):
+            raise Untranslatable("`* replace` in a union")
+        left_out = [
+            *(expression.args.get("except_") or []),
+            *(one.args["alias"] for one in replaced),
+        ]
+        star = f"* except ({', '.join(map(self.sql, left_out))})" if left_out else "*"
+        return ", ".join([star, *map(self.sql, replaced)])
+
+    def window_sql(self, expression: exp.Window) -> str:
+        if (
+            isinstance(expression.this, exp.RowNumber)
+            and not expression.args.get("order")
+            and not expression.args.get("alias")
+        ):
+            expression.set(
+                "order",
+                exp.Order(
+                    expressions=[
+                        exp.var(
+                            "1"
+                            if expression.args.get("partition_by")
+                            else "monotonically_increasing_id()"
+                        )
+                    ]
+                ),
+            )
+        return super().window_sql(expression)
+
+
+def is_query(sql: str) -> bool:
+    return bool(_QUERY.match(sql))
+
+
+def parse(sql: str) -> exp.Expr:
+    try:
+        [tree] = filter(None, _Written().parse(sql))
+    except ParseError as error:
+        place = error.errors[0]
+        near = f"{place['start_context']}{place['highlight']}"[-80:]
+        raise Untranslatable(f"the SQL that ends in `{near}` ({place['description']})") from None
+    except SqlglotError as error:
+        raise Untranslatable(f"this SQL ({error})") from None
+    return tree
+
+
+def write(tree: exp.Expr) -> str:
+    writer = _Writer(dialect=Spark(), unsupported_level=ErrorLevel.RAISE, comments=False)
+    try:
+        return writer.generate(tree)
+    except SqlglotError as error:
+        raise Untranslatable(f"this SQL ({error})") from None
+
+
+def translate(sql: str) -> str:
+    return write(parse(sql))

@@ -1,0 +1,3 @@
+from assay.releases import own_release
+
+version = own_release()
