@@ -2,11 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
 READY := .venv/.ready
+SPARK := .venv/.spark
 
-.PHONY: build test test-install test-long lint ruff mypy sqlfluff docs hooks sample bench
+.PHONY: build spark test test-install test-long test-spark test-spark-long
+.PHONY: lint ruff mypy sqlfluff docs hooks sample bench
 
 build: $(READY)
 	$(BIN)/dbt build
+
+spark: $(SPARK)
+	$(BIN)/assay land
+	$(BIN)/dbt build --target spark
 
 test: $(READY)
 	$(BIN)/pytest -n auto --dist loadgroup
@@ -22,6 +28,15 @@ test-long: $(READY)
 		tests/python/test_histories.py tests/python/test_crashes.py tests/python/test_dialects.py
 	ASSAY_TEST_SHORTCUT=1 ASSAY_TEST_HISTORIES=20 $(BIN)/pytest -n auto --dist loadgroup \
 		$(patsubst %,tests/python/test_%.py,histories values spellings records evolution)
+
+test-spark: $(SPARK)
+	$(BIN)/pytest -n 2 --dist loadfile -m spark
+
+# With ASSAY_TEST_SPARK, the tests of the rules build on Spark.
+test-spark-long: $(SPARK)
+	$(BIN)/pytest -m spark_long
+	ASSAY_TEST_SPARK=1 $(BIN)/pytest -n 2 --dist loadgroup \
+		$(patsubst %,tests/python/test_%.py,values spellings formats records fates snapshots change_events)
 
 # See docs/speed.md. BENCH passes arguments, such as BENCH="first-load --runs 1".
 bench: $(READY)
@@ -55,4 +70,8 @@ $(UV):
 
 $(READY): pyproject.toml uv.lock | $(UV)
 	$(UV) sync --locked --python $(PYTHON)
+	touch $@
+
+$(SPARK): $(READY)
+	$(UV) sync --locked --inexact --extra spark
 	touch $@

@@ -30,7 +30,8 @@ def main(cases: tuple[str, ...], records: int, runs: int, folder: Path) -> None:
             raise click.ClickException("dataframely is not installed. Run `make bench`.")
         tools += ["dataframely", "polars", "jsonschema"]
     folder.mkdir(parents=True, exist_ok=True)
-    bench, figures = Bench(folder.resolve(), records, runs), []
+    bench = Bench(folder.resolve(), records, runs)
+    figures: list[Figure] = []
     for case in cases:
         click.echo(case, err=True)
         figures += CASES[case](bench)

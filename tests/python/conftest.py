@@ -11,7 +11,7 @@ from support.sandbox import DbtSandbox
 
 def pytest_configure():
     for name in [name for name in os.environ if name.startswith(("ASSAY_", "DBT_", "CHECKOUT_"))]:
-        if not name.startswith("ASSAY_TEST_"):
+        if not name.startswith(("ASSAY_TEST_", "ASSAY_SPARK_MASTER")):
             del os.environ[name]
 
 

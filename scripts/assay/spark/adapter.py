@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-from dbt.adapters.base import AdapterPlugin, available
+from dbt.adapters.base.meta import available
+from dbt.adapters.base.plugin import AdapterPlugin
 from dbt.adapters.base.relation import AdapterTrackingRelationInfo, BaseRelation
 from dbt.adapters.contracts.connection import Connection, ConnectionState
 from dbt_common.exceptions import DbtRuntimeError
@@ -105,7 +106,7 @@ class Adapter(SparkAdapter):
     @classmethod
     def get_adapter_run_info(cls, config: object) -> AdapterTrackingRelationInfo:
         """dbt would look for this class under dbt.adapters."""
-        return AdapterTrackingRelationInfo("assay_spark", "", own_release(), {})
+        return AdapterTrackingRelationInfo("assay_spark", "", own_release(), {})  # type: ignore[abstract]
 
     @available.parse_list
     def get_columns_in_relation(self, relation: BaseRelation) -> list[Any]:

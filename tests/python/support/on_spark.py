@@ -1,4 +1,4 @@
-"""The quick sandbox, built on Spark. Its relations are then copied to DuckDB, for tests to query."""
+"""The quick sandbox, built on Spark. Tests query copies of its relations in DuckDB."""
 
 import os
 import tempfile

@@ -81,16 +81,13 @@ def _regexp_replace(call: Call) -> str:
 
 
 def _strptime(call: Call) -> str:
-    patterns = call.texts(1) or [call.text(1)]
-    others = ["raise_error('A text does not fit the format of strptime')"] * (
-        call.node.name.lower() == "strptime"
-    )
-    return let(
-        call[0],
-        lambda text: (
-            f"if({text} is null, null, coalesce({', '.join([times.strptime(text, p) for p in patterns] + others)}))"
-        ),
-    )
+    def parsed(text: str) -> str:
+        readings = [times.strptime(text, pattern) for pattern in call.texts(1) or [call.text(1)]]
+        if call.node.name.lower() == "strptime":
+            readings.append("raise_error('A text does not fit the format of strptime')")
+        return f"if({text} is null, null, coalesce({', '.join(readings)}))"
+
+    return let(call[0], parsed)
 
 
 def _json_extract(call: Call) -> str:
@@ -148,7 +145,8 @@ def _format(call: Call) -> str:
 
 def _try(call: Call) -> str:
     """try_to_binary is the one function of Spark's that catches any error in its argument."""
-    return f"case when try_to_binary(to_json(array({call[0]})), 'utf-8') is not null then {call[0]} end"
+    probe = f"try_to_binary(to_json(array({call[0]})), 'utf-8')"
+    return f"case when {probe} is not null then {call[0]} end"
 
 
 def _side(call: Call) -> str:
@@ -169,11 +167,11 @@ def _list_concat(call: Call) -> str:
     return f"concat({', '.join(f'coalesce({call[at]}, array())' for at in range(len(call)))})"
 
 
-def _best(function: str) -> Callable[[Call], str]:
-    """The row with the least or greatest key, among those whose value is not null."""
-    return lambda call: (
-        f"{function}({call[0]}, if({call[0]} is null, null, {call[1]}){f', {call[2]}' if len(call) > 2 else ''})"
-    )
+def _best(call: Call) -> str:
+    """The value with the least or greatest key, among those that are not null."""
+    function = "min_by" if "min" in call.node.name.lower() else "max_by"
+    count = f", {call[2]}" if len(call) > 2 else ""
+    return f"{function}({call[0]}, if(isnull({call[0]}), null, {call[1]}){count})"
 
 
 def _unnest(call: Call) -> str:
@@ -207,8 +205,8 @@ def _full_match(call: Call) -> str:
 
 
 FUNCTIONS: dict[str, str | Callable[[Call], str]] = {
-    "arg_max": _best("max_by"),
-    "arg_min": _best("min_by"),
+    "arg_max": _best,
+    "arg_min": _best,
     "dayname": "date_format({0}, 'EEEE')",
     "epoch": "(unix_micros(cast({0} as timestamp)) / 1e6)",
     "epoch_ms": "cast(timestamp_millis({0}) as timestamp_ntz)",
@@ -242,8 +240,8 @@ FUNCTIONS: dict[str, str | Callable[[Call], str]] = {
         else f"make_timestamp_ntz({', '.join(call[at] for at in range(len(call)))})"
     ),
     "map": "map_from_arrays({0}, {1})",
-    "max_by": _best("max_by"),
-    "min_by": _best("min_by"),
+    "max_by": _best,
+    "min_by": _best,
     "monthname": "date_format({0}, 'MMMM')",
     "read_parquet": _read_parquet,
     "regexp_extract": _regexp_extract,

@@ -38,7 +38,8 @@ def _members(document: str) -> str:
 
 def _walk(document: str, steps: str) -> str:
     inner, step = variable(), variable()
-    return f"aggregate({steps}, {document}, ({inner}, {step}) -> try_element_at({_members(inner)}, {step}))"
+    member = f"try_element_at({_members(inner)}, {step})"
+    return f"aggregate({steps}, {document}, ({inner}, {step}) -> {member})"
 
 
 def _steps(pointer: str) -> str:
@@ -86,16 +87,20 @@ def text(value: str) -> str:
 
 
 def kind(value: str) -> str:
-    """Containers and strings only: DuckDB also tells numbers apart by their size."""
-    return let(
-        value,
-        lambda v: (
-            f"""case left({v}, 1) when '{{' then 'OBJECT' when '[' then 'ARRAY' when '"' then 'VARCHAR' """
-            f"when 'n' then 'NULL' when 't' then 'BOOLEAN' when 'f' then 'BOOLEAN' "
-            f"else if({v} is null, null, if(regexp_like({v}, '[.eE]'), 'DOUBLE', "
-            f"if(startswith({v}, '-'), 'BIGINT', 'UBIGINT'))) end"
-        ),
-    )
+    patterns = {
+        "^[{]": "OBJECT",
+        r"^\[": "ARRAY",
+        '^"': "VARCHAR",
+        "^n": "NULL",
+        "^[tf]": "BOOLEAN",
+    }
+    patterns |= {"[.eE]": "DOUBLE", "^-": "BIGINT", "": "UBIGINT"}
+
+    def named(text: str) -> str:
+        cases = (f"when {text} rlike {string(p)} then '{kind}'" for p, kind in patterns.items())
+        return f"case {' '.join(cases)} end"
+
+    return let(value, named)
 
 
 def is_valid(value: str) -> str:

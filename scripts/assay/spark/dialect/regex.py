@@ -6,9 +6,8 @@ import unicodedata
 from assay.spark.dialect.writing import Untranslatable
 
 _SPACE = r"[\t\n\f\r ]"
-_POSIX = {name.lower(): rf"\p{{{name}}}" for name in (
-    ["Alnum", "Alpha", "ASCII", "Blank", "Cntrl", "Digit", "Graph", "Lower", "Print", "Punct", "Space", "Upper", "XDigit"]
-)} | {"word": r"\w"}  # fmt: skip
+_CLASSES = "Alnum Alpha ASCII Blank Cntrl Digit Graph Lower Print Punct Space Upper XDigit"
+_POSIX = {name.lower(): rf"\p{{{name}}}" for name in _CLASSES.split()} | {"word": r"\w"}
 _ESCAPE = r"\\Q.*?(?:\\E|\Z)|\\[pPx]\{[^}]*\}|\\[0-7]{1,3}|\\."
 _MEMBER = re.compile(rf"(?s)\[:\^?[a-z]+:\]|{_ESCAPE}|.")
 _TOKEN = re.compile(

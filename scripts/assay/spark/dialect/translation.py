@@ -1,10 +1,12 @@
 """Reads DuckDB's SQL and writes Spark's."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from sqlglot import ErrorLevel, exp, transforms
-from sqlglot.dialects import DuckDB, Spark
+from sqlglot.dialects.duckdb import DuckDB
+from sqlglot.dialects.spark import Spark
 from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.generators.spark import SparkGenerator
 from sqlglot.parsers.duckdb import DuckDBParser
@@ -47,7 +49,7 @@ _OWN = (
 )
 
 
-_REWRITES = [
+_REWRITES: list[Callable[[exp.Expr], exp.Expr]] = [
     transforms.eliminate_window_clause,
     transforms.eliminate_distinct_on,
     transforms.unnest_to_explode,
@@ -98,7 +100,8 @@ class _Writer(SparkGenerator):
         [index] = expression.expressions
         if isinstance(index, exp.Slice) or index.is_string:
             return super().bracket_sql(expression)
-        return f"try_element_at({self.sql(expression, 'this')}, nullif(cast({self.sql(index)} as int), 0))"
+        position = f"nullif(cast({self.sql(index)} as int), 0)"
+        return f"try_element_at({self.sql(expression, 'this')}, {position})"
 
     def div_sql(self, expression: exp.Div) -> str:
         """Always of doubles, and infinite where Spark's would fail."""

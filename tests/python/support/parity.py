@@ -1,0 +1,65 @@
+"""A project that the real dbt builds on Spark, and then on DuckDB from the same bronze."""
+
+import shutil
+
+import duckdb
+
+from support.sandbox import DbtSandbox
+
+_DUMP = """
+{% macro dump() %}
+  {% for schema in ['silver', 'quarantine', 'audit', 'gold'] if target.name == 'spark' %}
+    {% for row in run_query('show tables in ' ~ schema) or [] if not row[2] %}
+      {% set name = schema ~ '.' ~ row[1] %}
+      {% set into = "insert overwrite directory 'dump/%s' using parquet" % name %}
+      {% do run_query(into ~ ' select * from ' ~ name) %}
+    {% endfor %}
+  {% endfor %}
+{% endmacro %}
+"""
+
+
+class Twins(DbtSandbox):
+    """Spark's relations are written to dump/ by a last hook, which spares starting it again."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        self.write("macros/dump.sql", _DUMP)
+        hook = '  - "{{ assay.publish(results) }}"\n'
+        self.edit("dbt_project.yml", hook, hook + '  - "{{ dump() }}"\n')
+        self.env = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"}
+
+    def on_spark(self, *arguments):
+        shutil.rmtree(self.root / "dump", ignore_errors=True)
+        return self.dbt("build", "--target", "spark", *arguments, folder=self.root)
+
+    def dumped(self, relation, select="*"):
+        files = self.root / "dump" / relation / "*.parquet"
+        with duckdb.connect() as connection:
+            connection.execute("set TimeZone = 'UTC'")
+            return connection.execute(f"select {select} from '{files}' order by all").fetchall()
+
+    def compare(self):
+        """Requires the same rows in every relation, and returns how many each has."""
+        twin = DbtSandbox(self.root)
+        twin.env = {"ASSAY_WAREHOUSE": "twin", "ASSAY_BRONZE": "warehouse"}
+        twin.build("--target-path", "target/twin")
+        with duckdb.connect(self.root / "twin/build.duckdb", read_only=True) as connection:
+            connection.execute("set TimeZone = 'UTC'")
+            relations = connection.execute("""
+                select table_schema || '.' || table_name from information_schema.tables
+                where table_schema in ('silver', 'quarantine', 'audit', 'gold')
+            """).fetchall()
+            assert {name for (name,) in relations} == {p.name for p in self.root.glob("dump/*")}
+            return {name: self._compare(connection, name) for (name,) in relations}
+
+    def _compare(self, connection, relation):
+        ours = connection.sql(f"from {relation}")
+        theirs = connection.sql(f"from '{self.root}/dump/{relation}/*.parquet'")
+        assert theirs.columns == ours.columns, relation
+        ours, theirs = (rows.select("cast(columns(*) as varchar)") for rows in (ours, theirs))
+        assert ours.except_(theirs).fetchmany(3) == theirs.except_(ours).fetchmany(3) == [], (
+            relation
+        )
+        assert len(theirs) == len(ours), relation
+        return len(ours)

@@ -1,0 +1,215 @@
+"""DuckDB's SQL as Spark's, where the two look alike and differ; and publishing on Spark."""
+
+import itertools
+import random
+
+import duckdb
+import pytest
+
+from assay.errors import AssayError
+from assay.publishing.run import Mart
+from assay.spark.dialect.translation import is_query, translate
+from assay.spark.publishing import publish_views
+from assay.sql import literal
+
+EXPRESSIONS = r"""
+cast(2.5 as integer), cast('7.0' as bigint), try_cast('256' as utinyint), 7 // 2, -7 % 3, 1 / 3, 1 / 0, 1 % 0
+sign(-0.01) * 12345678901234567.89, trunc(-1.5e0), isfinite(cast('nan' as double)), round(2.5)
+try(cast('x' as integer)), try(2000000000 * 2000000000), try({'v': cast(null as integer)}) is null
+trim('  a  '), trim(' ' || chr(160) || 'a'), left('abc', -1), right('abc', -1), len('é'), len([1, null]), strlen('é')
+'a\n${b}''', concat('a', null), concat_ws('-', 'a', null), format('{{{}}}', 1), 'a_' like 'a\_', 'a\b' like 'a\b'
+[1, 2][2], [1, 2][3], [1, 2][-1], list_position([1], 2), list_concat(null, [1]), list_count([1, null])
+[upper(t) for t in string_split('a|b|c', '|') if t <> 'b'], list_has_any([1, null], [2])
+regexp_replace('aXbX', '(x)', '<\1>1$', 'i'), regexp_replace('a1', '\d', '\\', 'g'), regexp_extract('ab', '(a)(b)')
+'ab' ~ 'a', 'ab' similar to 'a', regexp_extract('ab', '(a)(b)', ['x', 'y']).y, regexp_extract_all('abc', '.')
+json_extract('{"a": 12.50, "b": {"c": [1, "x\n"], "d/e": null}}', ['/a', '/b', '/b/c/1', '/z', '/b/d~1e'])
+json_keys('{"b": 1, "a": {}}'), json_extract_string('{"a": "\u00e9\""}', '$.a'), '{"a": 1}' ->> 'a', to_json('a"')
+json_valid('1,2'), json_valid('1] x'), json_valid(''), json_valid('{"a": []}'), json_valid('{''a'': 1}'), json_valid(null)
+timezone('Europe/Berlin', timestamp '2025-10-26 02:30:00') = timestamptz '2025-10-26 01:30:00+00'
+timezone('Europe/Berlin', timestamp '2025-03-30 02:30:00') = timestamptz '2025-03-30 01:30:00+00'
+(timestamptz '2025-01-01 23:30:00+00' at time zone 'Asia/Tokyo') at time zone 'UTC' = timestamptz '2025-01-02 08:30:00+00'
+isodow(date '2025-01-05'), dayofweek(date '2025-01-05'), dayname(date '2025-01-05'), date '2025-03-01' - 1
+sha256('é'), arg_max(null, 1), epoch(timestamp '1970-01-01 00:00:01.5')
+""".strip().splitlines()
+PATTERNS = [
+    *(
+        r"^a$",
+        r"(?m)^a$",
+        r"(?m:a$)|b$",
+        r"^.$",
+        r"^\s$",
+        r"^[^\S]$",
+        r"(?i)é",
+        r"\bé",
+        r"a\b",
+        r"^\w\d?$",
+    ),
+    *(
+        r"^[[:alpha:]]+$",
+        r"[[:^digit:]&]",
+        r"[a&&b]",
+        r"[[a]",
+        r"[]a]",
+        r"\p{Greek}",
+        r"\pL",
+        r"\p{^Lu}",
+    ),
+    *(
+        r"(?P<n>a)b",
+        r"a{,2}",
+        r"a{1}{",
+        r"\141",
+        r"\x{e9}",
+        r"\Q.[",
+        r"\v",
+        r"[$]",
+        r"\$",
+        r"^[\d-]+$",
+    ),
+]
+TEXTS = [
+    "a",
+    "a\n",
+    "b\n",
+    "\r",
+    "\x0b",
+    "É",
+    "aé",
+    "&",
+    "[",
+    "]",
+    "ab",
+    "\u03b1",
+    "a{,2}",
+    "a{",
+    ".[",
+    "$",
+    "1-",
+    "\u0667",
+]
+FORMATS = {
+    "%d.%m.%Y %H:%M": "03.01.2025 10:00",
+    "%Y%m%d": "20250103",
+    "%m/%d/%y %I:%M:%S %p": "1/3/69 12:05:09 AM",
+    "%d %b %Y": "29 feb 2024",
+    "%a, %B %-d, %Y": "Fri, March 31, 2025",
+    "%Y-%m-%dT%H:%M:%S.%f%z": "2025-01-03T17:30:00.5+01:00",
+}
+
+
+def differences(rows, select):
+    """Between the engines, in `select` of each row's `text`."""
+    from support.on_spark import engine
+
+    values = ", ".join(f"({at}, {literal(text)})" for at, text in enumerate(rows))
+    sql = f"select text, {select} from (values {values}) as texts (n, text) order by n"
+    with duckdb.connect() as connection:
+        expected = connection.execute("set TimeZone = 'UTC'").execute(sql).fetchall()
+    return [
+        (ours[0], at, one, other)
+        for ours, theirs in zip(expected, engine().rows(sql), strict=True)
+        for at, (one, other) in enumerate(zip(ours, theirs, strict=True), -1)
+        if one != other
+    ]
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("expressions", EXPRESSIONS, ids=range(len(EXPRESSIONS)))
+def test_an_expression_has_the_same_value(expressions):
+    assert differences([""], expressions) == []
+
+
+@pytest.mark.spark
+def test_a_pattern_matches_the_same_texts():
+    assert (
+        differences(TEXTS, ", ".join(f"regexp_matches(text, {literal(p)})" for p in PATTERNS)) == []
+    )
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize(("format_", "sample"), FORMATS.items())
+def test_a_date_format_reads_the_same_texts(format_, sample):
+    pick, texts = random.Random(9), [sample]
+    for _ in range(300):
+        at = pick.randint(0, len(sample))
+        texts.append(
+            sample[:at] + pick.choice(["", *"01369 :.Z"]) + sample[at + pick.randint(0, 1) :]
+        )
+    assert differences(texts, f"epoch(try_strptime(text, {literal(format_)}))") == []
+
+
+@pytest.mark.parametrize(
+    ("sql", "named"),
+    [
+        ("select regexp_matches(a, b)", "not constant"),
+        ("select try_strptime(a, '%Y %U')", "%U"),
+        ("select json_extract(a, '$..b')", "$..b"),
+        ("select * replace (1 as a) from t union all select * from t", "replace"),
+        ("select (1 +", "select (1 +"),
+    ],
+)
+def test_what_cannot_be_translated_is_named(sql, named):
+    with pytest.raises(AssayError, match="on Spark") as raised:
+        translate(sql)
+    assert named in str(raised.value)
+
+
+def test_only_a_query_is_taken_for_duckdbs():
+    assert is_query("/* select */ -- a\n (with a as (select 1) from a)")
+    assert not is_query("/* a */ create view selected as /* b */ select 1")
+
+
+class Catalog:
+    """Stands for a Spark that has grants, with one release published."""
+
+    def __init__(self, failing=None):
+        self.changes, self.failing = [], failing
+
+    def run(self, sql):
+        old = "__" + "0" * 19
+        if self.failing and sql.startswith(self.failing):
+            raise AssayError("no room")
+        if sql.startswith("show create"):
+            return [(f"CREATE VIEW {sql.split()[-1]} AS select * from gold_releases.a{old}2",)]
+        answers = {
+            "show views": [("gold", name, False) for name in ("a", "gone")],
+            "show tables": [("", f"a{old}{n}", False) for n in "12"] + [("", "mine", False)],
+            "show columns": [("id",)],
+        }
+        self.changes += [] if sql.startswith(("show", "create schema")) else [sql]
+        return answers.get(" ".join(sql.split()[:2]), [])
+
+
+MARTS = [
+    Mart(
+        schema_name="gold_candidate",
+        table=name,
+        plain_name=None,
+        description="",
+        comments={},
+        grants={"select": ["bi"]},
+    )
+    for name in "ab"
+]
+
+
+def test_views_move_once_every_copy_is_whole_and_only_they_are_granted():
+    catalog = Catalog()
+    publish_views(catalog.run, MARTS, pytest.fail)
+    verbs = [
+        verb for verb, _ in itertools.groupby(" ".join(sql.split()[:2]) for sql in catalog.changes)
+    ]
+    assert verbs == ["create table", "create or", "grant select", "drop view", "drop table"]
+    assert catalog.changes[4:] == [
+        "grant select on gold.`a` to `bi`",
+        "grant select on gold.`b` to `bi`",
+        "drop view gold.`gone`",
+        f"drop table gold_releases.`a__{1:020}`",
+    ]
+
+
+def test_views_go_back_if_one_cannot_move():
+    catalog = Catalog(failing="create or replace view gold.`b`")
+    with pytest.raises(AssayError, match="no room"):
+        publish_views(catalog.run, MARTS, pytest.fail)
+    assert catalog.changes[-1].endswith(f"gold.`a` AS select * from gold_releases.a__{2:020}")
