@@ -60,3 +60,8 @@
 {% macro is_strict_json(text) -%}
   (json_valid({{ text }}) and not {{ assay.is_lax_json(text) }})
 {%- endmacro %}
+
+{#- False for most documents that have no such key, without parsing them. -#}
+{% macro may_have_key(document, key) -%}
+  (contains({{ document }}, '"{{ key }}"') or contains({{ document }}, '\u00'))
+{%- endmacro %}

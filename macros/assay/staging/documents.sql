@@ -46,7 +46,7 @@ list_concat(
   {%- set pointer = assay.json_pointer(parent.path) %}
   {%- set member = "json_extract(_document, %s || '/' || replace(replace(_key, '~', '~0'), '/', '~1'))" % pointer %}
   {{ 'case when not %s then ' % has_none_at_root if not name }}list_transform(
-    list_filter(json_keys(_document, {{ pointer }}), lambda _key: {{ '_key not in (%s)' % assay.literals(parent.members | unique(case_sensitive=true) | list) if parent.members else 'true' }}),
+    list_filter(json_keys({{ parent.get('value', '_document') }}), lambda _key: {{ '_key not in (%s)' % assay.literals(parent.members | unique(case_sensitive=true) | list) if parent.members else 'true' }}),
     lambda _key: {'field': {{ assay.literal(name ~ '.') ~ ' || ' if name }}_key, 'value': {{ assay.let('_json', member, assay.json_text('_json')) | indent(4) }} }
   ){{ ' end' if not name }}{{ ',' if not loop.last }}
   {%- endfor %}

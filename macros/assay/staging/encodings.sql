@@ -41,7 +41,7 @@ case
 end
     {%- endset -%}
     {%- set described = 'list_filter(":schema", lambda _field: _field.field = %s)[1]' % assay.literal(contract.fields[column.slot].name) -%}
-    coalesce({{ assay.let('_field', described, wrapped) }}, {{ stated }})
+    coalesce(case when ":schema" is not null then {{ assay.let('_field', described, wrapped) }} end, {{ stated }})
   {%- endif -%}
 {%- endmacro %}
 

@@ -32,10 +32,9 @@ documents as not materialized (
 
 members as not materialized (
     select
-        {{ passed }}, _fault,
-        {{ assay.undeclared_members(layout, 'false' if is_cdc else '":is_declared"') | indent(8) }} as _undeclared,
-        {{ layout.members }} as ":members"
-    from documents
+        {{ passed }}, _fault, ":members",
+        {{ assay.undeclared_members(layout, 'false' if is_cdc else '":is_declared"') | indent(8) }} as _undeclared
+    from (select *, {{ layout.members }} as ":members" from documents)
 ),
 
 fields as not materialized (

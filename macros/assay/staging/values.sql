@@ -12,12 +12,18 @@ values_{{ v }} as not materialized (
         {%- for column in version.columns %}
         {%- set value = assay.value_names(column, contract) %}
         {%- if value.decoded %}
-        {%- set decoded = assay.decode_value(value.given, value.source, '_encoding', column, contract) %}
-        {{ assay.let('_encoding', assay.encoding_of(column, contract), decoded) | indent(8) }} as {{ value.decoded }},
+        {{ assay.decode_value(value.given, value.source, assay.identifier(column.name ~ ':encoding'), column, contract) | indent(8) }} as {{ value.decoded }},
         {%- endif %}
         {%- endfor %}
         *
-    from {{ 'computed_' ~ v if computed else records }}
+    from (
+        select
+            {%- for column in version.columns if assay.value_names(column, contract).decoded %}
+            {{ assay.encoding_of(column, contract) | indent(12) }} as {{ assay.identifier(column.name ~ ':encoding') }},
+            {%- endfor %}
+            *
+        from {{ 'computed_' ~ v if computed else records }}
+    )
 )
 {%- endmacro %}
 

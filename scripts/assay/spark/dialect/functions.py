@@ -199,6 +199,11 @@ def _length(call: Call) -> str:
     )
 
 
+def _instant(call: Call) -> str:
+    parts = ", ".join(call[at] for at in range(len(call)))
+    return f"timestamp_micros({parts})" if len(call) == 1 else f"make_timestamp_ltz({parts})"
+
+
 def _full_match(call: Call) -> str:
     anchored = rf"\A{call.pattern(2)}\z"
     return f"regexp_like({call[0]}, {string(anchored)})"
@@ -239,6 +244,7 @@ FUNCTIONS: dict[str, str | Callable[[Call], str]] = {
         if len(call) == 1
         else f"make_timestamp_ntz({', '.join(call[at] for at in range(len(call)))})"
     ),
+    "make_timestamptz": _instant,
     "map": "map_from_arrays({0}, {1})",
     "max_by": _best,
     "min_by": _best,
