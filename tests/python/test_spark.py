@@ -85,6 +85,8 @@ def test_the_shop_over_two_rounds_and_then_with_broken_marts(tmp_path):
 @pytest.mark.skipif(not RETAIL.is_dir(), reason=f"the Online Retail files are not in {RETAIL}")
 def test_the_retail_files_and_a_table_with_a_seed(tmp_path):
     project = Twins.create(tmp_path / "it's {a}, [b]", "--empty")
+    assert "Name another folder in ASSAY_SPARK_WAREHOUSE" in project.on_spark().output
+    project.env["ASSAY_SPARK_WAREHOUSE"] = str(tmp_path / "our tables")
     shutil.copytree(RETAIL, project.root / "landing/retail_lines", copy_function=shutil.copyfile)
     (project.root / "landing/retail_lines").chmod(0o755)
     guide = (REPOSITORY / "docs/your-own-feed.md").read_text()

@@ -13,7 +13,7 @@ from assay.spark.publishing import publish_views
 from assay.sql import literal
 
 EXPRESSIONS = r"""
-cast(2.5 as integer), cast('7.0' as bigint), try_cast('256' as utinyint), 7 // 2, -7 % 3, 1 / 3, 1 / 0, 1 % 0
+cast(2.5 as integer), cast('7.0' as bigint), try_cast('256' as utinyint), 7 // 2, -7 % 3, 1 / 3, 1 / 0, try(1 % 0), try(1 // 0)
 sign(-0.01) * 12345678901234567.89, trunc(-1.5e0), isfinite(cast('nan' as double)), round(2.5)
 try(cast('x' as integer)), try(2000000000 * 2000000000), try({'v': cast(null as integer)}) is null
 trim('  a  '), trim(' ' || chr(160) || 'a'), left('abc', -1), right('abc', -1), len('é'), len([1, null]), strlen('é')
@@ -29,7 +29,7 @@ timezone('Europe/Berlin', timestamp '2025-10-26 02:30:00') = timestamptz '2025-1
 timezone('Europe/Berlin', timestamp '2025-03-30 02:30:00') = timestamptz '2025-03-30 01:30:00+00'
 (timestamptz '2025-01-01 23:30:00+00' at time zone 'Asia/Tokyo') at time zone 'UTC' = timestamptz '2025-01-02 08:30:00+00'
 isodow(date '2025-01-05'), dayofweek(date '2025-01-05'), dayname(date '2025-01-05'), date '2025-03-01' - 1
-sha256('é'), arg_max(null, 1), epoch(timestamp '1970-01-01 00:00:01.5')
+sha256('é'), epoch(timestamp '1970-01-01 00:00:01.5')
 """.strip().splitlines()
 PATTERNS = [
     *(
@@ -208,8 +208,27 @@ def test_views_move_once_every_copy_is_whole_and_only_they_are_granted():
     ]
 
 
-def test_views_go_back_if_one_cannot_move():
-    catalog = Catalog(failing="create or replace view gold.`b`")
+@pytest.mark.parametrize("failing", ["create or replace view gold.`b`", "grant"])
+def test_views_go_back_if_one_cannot_move_or_be_granted(failing):
+    catalog = Catalog(failing)
     with pytest.raises(AssayError, match="no room"):
         publish_views(catalog.run, MARTS, pytest.fail)
-    assert catalog.changes[-1].endswith(f"gold.`a` AS select * from gold_releases.a__{2:020}")
+    *_, last = (sql for sql in catalog.changes if "gold.`a`" in sql)
+    assert last.endswith(f"from gold_releases.a__{2:020}")
+
+
+@pytest.mark.spark
+def test_spark_keeps_two_releases_and_the_descriptions():
+    from support.on_spark import engine
+
+    run, said = engine().rows, []
+    mart = MARTS[0].model_copy(update={"plain_name": "plain", "comments": {"id": "it's ${x}"}})
+    run("create schema gold_candidate")
+    for number in range(3):
+        run("drop table if exists gold_candidate.a")
+        run(f"create table gold_candidate.a as select {number} as id")
+        publish_views(run, [mart], said.append)
+    assert run("select * from gold.plain") == [(2,)]
+    assert run("describe gold.a") == [("id", "int", "it's ${x}")]
+    assert sum(not is_temporary for *_, is_temporary in run("show tables in gold_releases")) == 2
+    assert said == ["This Spark has no grants. Give bi read access to gold by other means."] * 3

@@ -17,8 +17,8 @@ _COPY = re.compile(r"gold_releases`?\.`?\w+__([0-9]{20})\b")
 
 
 def publish_views(run: Run, marts: Sequence[Mart], say: Callable[[str], None]) -> None:
-    """Every copy is whole before a view moves. Those that the views left stay for one more
-    release, for the queries that are reading them."""
+    """Every copy is whole before a view moves, and if one cannot move or be granted, the others go
+    back. The copies that they left stay for one more release, for queries that are reading them."""
     release = f"{datetime.now(UTC):%Y%m%d%H%M%S%f}"
     for schema in ("gold", "gold_releases"):
         run(f"create schema if not exists {schema}")
@@ -32,10 +32,18 @@ def publish_views(run: Run, marts: Sequence[Mart], say: Callable[[str], None]) -
     for mart in marts:
         built = f"{name(mart.schema_name)}.{name(mart.table)}"
         run(f"create table {_copy(mart, release)} using parquet as select * from {built}")
-    _swap(
-        run, {view.lower(): _view(run, view, mart, release) for view, mart in views.items()}, before
-    )
-    _grant(run, views, say)
+    definitions = {view.lower(): _view(run, view, mart, release) for view, mart in views.items()}
+    moved = []
+    try:
+        for view, definition in definitions.items():
+            run(definition)
+            moved.append(view)
+        _grant(run, views, say)
+    except AssayError:
+        for view in moved:
+            with contextlib.suppress(AssayError):
+                run(before.get(view) or f"drop view gold.{name(view)}")
+        raise
 
     kept = {release, *(found for sql in before.values() for found in _COPY.findall(sql))}
     for view in before.keys() - {view.lower() for view in views}:
@@ -67,20 +75,6 @@ def _view(run: Run, view: str, mart: Mart, release: str) -> str:
     )
 
 
-def _swap(run: Run, views: dict[str, str], before: dict[str, str]) -> None:
-    """If one cannot be moved, the others go back."""
-    moved = []
-    try:
-        for view, definition in views.items():
-            run(definition)
-            moved.append(view)
-    except AssayError:
-        for view in moved:
-            with contextlib.suppress(AssayError):
-                run(before.get(view) or f"drop view gold.{name(view)}")
-        raise
-
-
 def _grant(run: Run, views: dict[str, Mart], say: Callable[[str], None]) -> None:
     grants = [
         (privilege, view, grantee.strip())
@@ -92,7 +86,7 @@ def _grant(run: Run, views: dict[str, Mart], say: Callable[[str], None]) -> None
         for privilege, view, grantee in grants:
             run(f"grant {privilege} on gold.{name(view)} to {name(grantee)}")
     except AssayError as error:
-        if not re.search("(?i)not allowed: grant", str(error)):
+        if not re.search("(?i)not allowed: grant|grant is not valid", str(error)):
             raise
         names = some_of(sorted({grantee for *_, grantee in grants}))
         say(f"This Spark has no grants. Give {names} read access to gold by other means.")

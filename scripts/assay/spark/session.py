@@ -1,6 +1,8 @@
 """Starts Spark."""
 
+import atexit
 import os
+import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -45,6 +47,11 @@ def start_session(project: Project, stated: Mapping[str, str]) -> SparkSession:
     tables = stated.get("spark.sql.warehouse.dir") or str(project.warehouse / "spark")
     is_local = "://" not in tables
     home = project.root / tables if is_local else project.warehouse / "spark"
+    if mark := re.search(r"[][{}*?;]", str(home)):
+        raise AssayError(
+            f"Spark cannot keep tables in {home}, which has {mark[0]} in its path. "
+            "Name another folder in ASSAY_SPARK_WAREHOUSE."
+        )
     home.mkdir(parents=True, exist_ok=True)
     settings = _USUAL | {
         "spark.hadoop.javax.jdo.option.ConnectionURL": f"jdbc:derby:{home}/catalog;create=true",
@@ -55,4 +62,6 @@ def start_session(project: Project, stated: Mapping[str, str]) -> SparkSession:
     if settings["spark.master"].startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True
-    return SparkSession.builder.config(map=settings).getOrCreate()
+    spark = SparkSession.builder.config(map=settings).getOrCreate()
+    atexit.register(spark.stop)
+    return spark

@@ -4,14 +4,16 @@ import shutil
 
 import duckdb
 
+from assay.sql import read_parquet
 from support.sandbox import DbtSandbox
 
 _DUMP = """
 {% macro dump() %}
+  {% set folder = env_var('DUMP', '') %}
   {% for schema in ['silver', 'quarantine', 'audit', 'gold'] if target.name == 'spark' %}
     {% for row in run_query('show tables in ' ~ schema) or [] if not row[2] %}
       {% set name = schema ~ '.' ~ row[1] %}
-      {% set into = "insert overwrite directory 'dump/%s' using parquet" % name %}
+      {% set into = "insert overwrite directory '%s/%s' using parquet" % (folder, name) %}
       {% do run_query(into ~ ' select * from ' ~ name) %}
     {% endfor %}
   {% endfor %}
@@ -20,24 +22,28 @@ _DUMP = """
 
 
 class Twins(DbtSandbox):
-    """Spark's relations are written to dump/ by a last hook, which spares starting it again."""
+    """Spark's relations are written out by a last hook, which spares starting it again."""
 
     def __init__(self, root):
         super().__init__(root)
         self.write("macros/dump.sql", _DUMP)
         hook = '  - "{{ assay.publish(results) }}"\n'
         self.edit("dbt_project.yml", hook, hook + '  - "{{ dump() }}"\n')
-        self.env = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"}
+        self.dump = self.root.with_name("dump")
+        self.env = {
+            "DUMP": str(self.dump),
+            "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
+        }
 
     def on_spark(self, *arguments):
-        shutil.rmtree(self.root / "dump", ignore_errors=True)
+        shutil.rmtree(self.dump, ignore_errors=True)
         return self.dbt("build", "--target", "spark", *arguments, folder=self.root)
 
     def dumped(self, relation, select="*"):
-        files = self.root / "dump" / relation / "*.parquet"
+        files = self._files(relation)
         with duckdb.connect() as connection:
             connection.execute("set TimeZone = 'UTC'")
-            return connection.execute(f"select {select} from '{files}' order by all").fetchall()
+            return connection.execute(f"select {select} from {files} order by all").fetchall()
 
     def compare(self):
         """Requires the same rows in every relation, and returns how many each has."""
@@ -50,12 +56,15 @@ class Twins(DbtSandbox):
                 select table_schema || '.' || table_name from information_schema.tables
                 where table_schema in ('silver', 'quarantine', 'audit', 'gold')
             """).fetchall()
-            assert {name for (name,) in relations} == {p.name for p in self.root.glob("dump/*")}
+            assert {name for (name,) in relations} == {p.name for p in self.dump.iterdir()}
             return {name: self._compare(connection, name) for (name,) in relations}
+
+    def _files(self, relation):
+        return read_parquet((self.dump / relation).glob("*.parquet"))
 
     def _compare(self, connection, relation):
         ours = connection.sql(f"from {relation}")
-        theirs = connection.sql(f"from '{self.root}/dump/{relation}/*.parquet'")
+        theirs = connection.sql(f"from {self._files(relation)}")
         assert theirs.columns == ours.columns, relation
         ours, theirs = (rows.select("cast(columns(*) as varchar)") for rows in (ours, theirs))
         assert ours.except_(theirs).fetchmany(3) == theirs.except_(ours).fetchmany(3) == [], (

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlglot import ErrorLevel, exp, transforms
 from sqlglot.dialects.duckdb import DuckDB
@@ -15,6 +15,7 @@ from assay.spark.dialect import casts, times
 from assay.spark.dialect.functions import FUNCTIONS, Call
 from assay.spark.dialect.writing import Untranslatable, string
 
+_Like = TypeVar("_Like", exp.Like, exp.ILike)
 _QUERY = re.compile(r"(?is)(?:\s|\(|--[^\n]*|/\*.*?\*/)*+(?:select|with|from)\b")
 
 
@@ -39,7 +40,6 @@ _OWN = (
     exp.AtTimeZone,
     exp.Bracket,
     exp.Div,
-    exp.Mod,
     exp.IntDiv,
     exp.Array,
     exp.RegexpLike,
@@ -112,12 +112,16 @@ class _Writer(SparkGenerator):
         return f"coalesce(try_divide({left}, {right}), {left} * double('inf') + ({right}))"
 
     def intdiv_sql(self, expression: exp.IntDiv) -> str:
-        return (
-            f"div({self.sql(expression, 'this')}, nullif({self.sql(expression, 'expression')}, 0))"
-        )
+        """DuckDB rounds only a quotient of integers, and Spark would round any."""
+        left, right = self.sql(expression, "this"), self.sql(expression, "expression")
+        is_whole = f"typeof(({left}) + ({right})) rlike 'int|,0[)]'"
+        return f"if({is_whole}, div({left}, {right}), raise_error('On Spark, // takes integers'))"
 
-    def mod_sql(self, expression: exp.Mod) -> str:
-        return f"try_mod({self.sql(expression, 'this')}, {self.sql(expression, 'expression')})"
+    def like_sql(self, expression: exp.Like) -> str:
+        return super().like_sql(_with_plain_backslashes(expression))
+
+    def ilike_sql(self, expression: exp.ILike) -> str:
+        return super().ilike_sql(_with_plain_backslashes(expression))
 
     def array_sql(self, expression: exp.Array) -> str:
         loop = expression.expressions[0] if expression.expressions else None
@@ -186,6 +190,14 @@ class _Writer(SparkGenerator):
                 ),
             )
         return super().window_sql(expression)
+
+
+def _with_plain_backslashes(like: _Like) -> _Like:
+    """In Spark's pattern a backslash escapes, unless another character is named."""
+    if not isinstance(like.parent, exp.Escape):
+        marks = map(exp.Literal.string, ["\\", "\\\\"])
+        like.set("expression", exp.Anonymous(this="replace", expressions=[like.expression, *marks]))
+    return like
 
 
 def is_query(sql: str) -> bool:
