@@ -20,7 +20,7 @@ USUAL = {
     "numeric(9, 3)": ["1.200", "12.5", "100"],
     "double": ["0.1", "-1e3", "1.250"],
     "boolean": ["true", "0"],
-    "varchar(4)": ["new", "NA", "a b"],
+    "varchar(4)": ["new", "NA", "a b", "\t"],
     "date": ["2024-02-29", "2025-01-13"],
     "timestamp": ["2025-01-02 03:04:05"],
     "timestamptz": ["2024-02-29T23:59:59Z", "2025-10-01T00:00:00Z", "2025-01-02T03:04:05+01:00"],
@@ -53,7 +53,7 @@ def staged(box, monkeypatch, least):
     return rows, box.rows(plain)[0][0]
 
 
-@pytest.mark.parametrize("format_", [{}, {"decimal": ",", "null_values": ["NA", "10"]}])
+@pytest.mark.parametrize("format_", [{}, {"decimal": ",", "null_values": ["NA", "10", "\t", " 7"]}])
 def test_the_shortcut_stages_every_record_as_the_rules_do(box, monkeypatch, format_):
     pick, names = random.Random(8), [f"c{at}" for at in range(len(USUAL))]
     rules = {"bigint": {"minimum": -200}, "utinyint": {"maximum": 250, "warn": ["maximum"]}}
@@ -99,6 +99,14 @@ def test_a_build_decides_again_only_when_and_where_it_must(box):
     assert box.silver("c") == [(1, None), (2, 2)]
     assert box.decide("withdraw", "p", "2.csv").build().decided == {"p": "create", "c": "create"}
     assert box.rows("select _raw from quarantine.c") == [('{"id":"2","p":"2"}',)]
+
+
+def test_an_edit_to_a_seed_is_seen_whatever_its_columns_are_called(box):
+    box.contract("f", [column("code", "varchar", references="teams.code")])
+    box.deliver("f", "a.csv", "code\nA\nC\n")
+    for code in "AC":
+        box.write("seeds/teams.csv", f"code,seed\n{code},1\n")
+        assert box.build().silver("f") == [(code,)]
 
 
 def test_a_json_record_like_the_first_ones_is_checked_as_strictly(monkeypatch):

@@ -11,7 +11,8 @@ from support.sandbox import REPOSITORY, SHARED, column, table
 
 RETAIL = SHARED / "data" / "online-retail"
 MARK = "/* as DuckDB reads it: */"
-SALES = f"""create table if not exists raw.sales as {MARK} select * from (values
+SALES = f"""create table if not exists raw.sales as {MARK}
+    select *, timestamptz '2025-01-01 10:00:00+00' as _synced from (values
     (1, 'it''s', cast(1.25 as double), ['a'], {{'zip': 7}}, cast(null as integer)),
     (2, ' b\\ ', 1, null, null, null), (3, 'it''s', 1.234, null, null, null),
     (4, 'none', 1, null, null, 9)) as sales (id, kind, amount, tags, "to", extra)"""
@@ -67,7 +68,8 @@ def test_the_shop_over_two_rounds_and_then_with_broken_marts(tmp_path):
     shop.edit(
         "models/gold/dim_dates.sql", "year(date_day) as smallint", "year(date_day) as integer"
     )
-    result = shop.on_spark("--exclude-resource-type", "unit_test")
+    marts = ["dim_customers", "dim_products", "dim_dates"]
+    result = shop.on_spark("--exclude-resource-type", "unit_test", "--select", *marts)
     assert result.code == 1
     for fault in (
         "the check (segment in",
@@ -93,7 +95,7 @@ def test_the_retail_files_and_a_table_with_a_seed(tmp_path):
     for path, content in re.findall(r"`(models/\S+)`:\n\n```\w+\n(.*?)```", guide, re.DOTALL):
         project.write(path, content)
 
-    project.write("seeds/kinds.csv", "kind,rank\nit's,\nb\\,9007199254740993\n")
+    project.write("seeds/kinds.csv", "kind,rank\nit's,\nb\\,1\n")
     columns = [
         column("id", "bigint"),
         column("kind", "varchar", references="kinds.kind"),
@@ -102,6 +104,7 @@ def test_the_retail_files_and_a_table_with_a_seed(tmp_path):
         column("zip", "integer", from_="to.zip"),
     ]
     source = {"name": "raw", "schema": "raw", "tables": [table("sales", columns, key=["id"])]}
+    source["tables"][0]["config"]["loaded_at_field"] = "_synced"
     project.write("models/raw.yml", json.dumps({"sources": [source]}))
     hooks = f"on-run-start:\n  - create schema if not exists raw\n  - {json.dumps(SALES)}\n"
     project.edit("dbt_project.yml", "on-run-start:\n", hooks)

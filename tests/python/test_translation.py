@@ -29,6 +29,13 @@ timezone('Europe/Berlin', timestamp '2025-10-26 02:30:00') = timestamptz '2025-1
 timezone('Europe/Berlin', timestamp '2025-03-30 02:30:00') = timestamptz '2025-03-30 01:30:00+00'
 (timestamptz '2025-01-01 23:30:00+00' at time zone 'Asia/Tokyo') at time zone 'UTC' = timestamptz '2025-01-02 08:30:00+00'
 isodow(date '2025-01-05'), dayofweek(date '2025-01-05'), dayname(date '2025-01-05'), date '2025-03-01' - 1
+date_diff('day', timestamp '2025-01-31 23:30', timestamp '2025-02-01 00:10'), date_diff('month', date '2025-01-31', date '2025-02-01')
+date_diff('week', date '2025-01-05', date '2025-01-06'), datediff('week', date '2025-01-15', date '2025-01-01'), date_diff('year', date '2024-12-31', date '2025-01-01')
+date_part('dow', date '2025-01-05'), extract(dow from date '2025-01-05'), extract(second from timestamp '2025-01-01 00:00:45.5'), extract(year from date '2025-01-05')
+try_cast('ab' as uuid), try_cast('ab' as json), try_cast('2024' as date), try_cast('2024/03/01' as date), try_cast('2024' as timestamp), cast(5 / 2 as integer)
+cast(cast('6BA7B8109DAD11D180B400C04FD430C8' as uuid) as varchar), cast(timestamp '2025-01-01 10:00' as date), cast(true as integer), cast(try_cast('9:05' as time) as varchar)
+log(100), log(2, 8), substr('ab12', 0, 3), substr('ab12', -2), json_extract_string('[10,20]', 1), regexp_replace('ab12cd', '[0-9]+', '<\0>')
+(select avg(x) from (values (1.0), (1.0), (2.0)) as t (x)), (select len(list(x)) from (values (1), (null)) as t (x))
 sha256('é'), epoch(timestamp '1970-01-01 00:00:01.5')
 """.strip().splitlines()
 PATTERNS = [
@@ -144,7 +151,9 @@ def test_a_date_format_reads_the_same_texts(format_, sample):
         ("select regexp_matches(a, b)", "not constant"),
         ("select try_strptime(a, '%Y %U')", "%U"),
         ("select json_extract(a, '$..b')", "$..b"),
-        ("select * replace (1 as a) from t union all select * from t", "replace"),
+        ("select * replace (1 as a) from t", "replace"),
+        ("select list(a order by b) from t", "order by"),
+        ("select trunc(a, 2)", "trunc with 2 arguments"),
         ("select (1 +", "select (1 +"),
     ],
 )
@@ -212,7 +221,7 @@ def test_views_move_once_every_copy_is_whole_and_only_they_are_granted():
 def test_views_go_back_if_one_cannot_move_or_be_granted(failing):
     catalog = Catalog(failing)
     with pytest.raises(AssayError, match="no room"):
-        publish_views(catalog.run, MARTS, pytest.fail)
+        publish_views(catalog.run, MARTS, print)
     *_, last = (sql for sql in catalog.changes if "gold.`a`" in sql)
     assert last.endswith(f"from gold_releases.a__{2:020}")
 

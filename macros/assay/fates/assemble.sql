@@ -66,7 +66,7 @@ select
     {{ assay.identifiers(contract.columns | map(attribute='name') | list) }},
     {{ assay.fate_columns() }}, ":is_invalid", ":is_orphan"
 from (
-    select * replace (case when _fate = 'quarantined' then coalesce(_raw, ":text") end as _raw)
+    select * exclude (_raw), case when _fate = 'quarantined' then coalesce(_raw, ":text") end as _raw
     from fates left join texts using (_sequence, _line)
 )
 {%- endmacro %}

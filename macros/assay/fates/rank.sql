@@ -20,11 +20,11 @@ repeated as (
 
 ranked as (
     select
-        *{% if others and contract.delivery != 'changes' %} replace (
-            {%- for name in others %}
-            case when _is_deleted then lag({{ assay.identifier(name) }}) over by_key else {{ assay.identifier(name) }} end as {{ assay.identifier(name) }}{{ ',' if not loop.last }}
-            {%- endfor %}
-        ){% endif %},
+        {%- set carried = others if contract.delivery != 'changes' else [] %}
+        *{{ ' exclude (%s)' % assay.identifiers(carried) if carried }},
+        {%- for name in carried %}
+        case when _is_deleted then lag({{ assay.identifier(name) }}) over by_key else {{ assay.identifier(name) }} end as {{ assay.identifier(name) }},
+        {%- endfor %}
         row_number() over by_key as _revision,
         lead({{ assay.start_of_version(contract) }}) over by_key as _valid_to,
         case

@@ -20,10 +20,9 @@ parent_{{ loop.index }} as (
 {% endfor -%}
 checked as not materialized (
     select
-        events.* replace (
-            {{ assay.with_findings('_violations', findings | rejectattr('is_warning') | list) | indent(12) }} as _violations,
-            {{ assay.with_findings('_warnings', findings | selectattr('is_warning') | list) | indent(12) }} as _warnings
-        ),
+        events.* exclude (_violations, _warnings),
+        {{ assay.with_findings('events._violations', findings | rejectattr('is_warning') | list) | indent(8) }} as _violations,
+        {{ assay.with_findings('events._warnings', findings | selectattr('is_warning') | list) | indent(8) }} as _warnings,
         {{ findings[1:] | map(attribute='when') | join(' or ') or 'false' }} as ":is_orphan",
         events._violations is not null as ":is_invalid"
     from events

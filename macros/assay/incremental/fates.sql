@@ -57,7 +57,7 @@ create table {{ table }} as {{ assay.exceptions_sql(contract, staging, parents) 
     {% do progress.append(state.progress) %}
   {% endfor %}
   {% for seed in parents.seeds.values() %}
-    {% do basis.append(run_query('select cast(sum(hash(seed)) as varchar) from %s as seed' % seed)[0][0]) %}
+    {% do basis.append(run_query('select cast(sum(hash(":row")) as varchar) from %s as ":row"' % seed)[0][0]) %}
   {% endfor %}
   {% do return({
     'basis': local_md5(basis | join('\n')), 'progress': local_md5(progress | join('\n')),

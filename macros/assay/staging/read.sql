@@ -6,7 +6,7 @@
 {% macro read_fields(contract, bronze, is_shortcut) -%}
 {%- set is_cdc = contract.delivery == 'cdc' -%}
 {%- set layout = assay.document_layout(contract.fields, sees_nulls=contract.previous) -%}
-{%- set bare_nulls = contract.format.get('null_values', []) | map('trim') | select('in', contract.format.get('null_values', [])) | list -%}
+{%- set bare_nulls = contract.format.get('null_values', []) | map('trim', assay.spaces()) | select('in', contract.format.get('null_values', [])) | list -%}
 {%- set passed = '_sequence, _line, _delivery, _ingested_at, ":raw", ":header", ":cells"' ~ (', ":record"' if is_shortcut) ~ (', _order, _is_deleted, _valid_from, ":tombstone", ":schema"' if is_cdc else '') -%}
 {% for name, filter in [['sent_documents', 'true' if is_cdc else '_is_json'], ['sent_rows', 'not _is_json']][:1 if is_cdc else 2] -%}
 {{ name }} as not materialized (
@@ -69,6 +69,9 @@ fields as not materialized (
 {% macro cell_text(cell, format) -%}
   {{ assay.unless_null_value("case when %s then %s else nullif(trim(%s), '') end" % (assay.is_bare(cell), cell, cell), format) }}
 {%- endmacro %}
+
+{# What SQL's trim removes. #}
+{% macro spaces() %}{% do return(' \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000') %}{% endmacro %}
 
 {#- True for most text that has nothing to trim, at a fifth of the cost of trimming it. -#}
 {% macro is_bare(text) -%}

@@ -1,6 +1,5 @@
 """Publishes gold on Spark. The schema `gold` has a view of each mart's copy in `gold_releases`."""
 
-import contextlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
@@ -33,20 +32,28 @@ def publish_views(run: Run, marts: Sequence[Mart], say: Callable[[str], None]) -
         built = f"{name(mart.schema_name)}.{name(mart.table)}"
         run(f"create table {_copy(mart, release)} using parquet as select * from {built}")
     definitions = {view.lower(): _view(run, view, mart, release) for view, mart in views.items()}
-    moved = []
+    touched = []
     try:
         for view, definition in definitions.items():
+            touched.append(view)
             run(definition)
-            moved.append(view)
         _grant(run, views, say)
     except AssayError:
-        for view in moved:
-            with contextlib.suppress(AssayError):
-                run(before.get(view) or f"drop view gold.{name(view)}")
+        for view in touched:
+            try:
+                run(before.get(view) or f"drop view if exists gold.{name(view)}")
+            except AssayError as error:
+                say(f"Could not put gold.{view} back as it was: {error}")
         raise
+    try:
+        _clear(run, release, before, gone=before.keys() - definitions.keys())
+    except AssayError as error:
+        say(f"Could not clear an earlier release of gold: {error}")
 
+
+def _clear(run: Run, release: str, before: dict[str, str], gone: set[str]) -> None:
     kept = {release, *(found for sql in before.values() for found in _COPY.findall(sql))}
-    for view in before.keys() - {view.lower() for view in views}:
+    for view in gone:
         if _COPY.search(before[view]):
             run(f"drop view gold.{name(view)}")
     for _, table, is_temporary in run("show tables in gold_releases"):

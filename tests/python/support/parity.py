@@ -67,8 +67,9 @@ class Twins(DbtSandbox):
         theirs = connection.sql(f"from {self._files(relation)}")
         assert theirs.columns == ours.columns, relation
         ours, theirs = (rows.select("cast(columns(*) as varchar)") for rows in (ours, theirs))
-        assert ours.except_(theirs).fetchmany(3) == theirs.except_(ours).fetchmany(3) == [], (
-            relation
-        )
+        differing = [
+            a.except_(b).order("all").fetchall()[:2] for a, b in [(ours, theirs), (theirs, ours)]
+        ]
+        assert differing == [[], []], f"{relation}: {differing}"
         assert len(theirs) == len(ours), relation
         return len(ours)

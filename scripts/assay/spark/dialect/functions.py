@@ -73,10 +73,8 @@ def _regexp_replace(call: Call) -> str:
     """Spark replaces every match, so to replace the first, the pattern is tied to the start."""
     pattern, replacement = call.pattern(3), java_replacement(call.text(2))
     if "g" not in call.text(3):
-        pattern = rf"\A((?s:.*?)){pattern}"
-        replacement = "$1" + re.sub(
-            r"\\.|\$(\d)", lambda m: f"${int(m[1]) + 1}" if m[1] else m[0], replacement, flags=re.S
-        )
+        pattern = rf"\A((?s:.*?))({pattern})"
+        replacement = "$1" + java_replacement(call.text(2), groups_before=2)
     return f"regexp_replace({call[0]}, {string(pattern)}, {string(replacement)})"
 
 
@@ -94,6 +92,8 @@ def _json_extract(call: Call) -> str:
     path = call.node.expressions[1] if len(call) > 1 else exp.Literal.string("")
     if isinstance(path, exp.Array):
         return json.extract_each(call[0], call[1])
+    if path.is_int:
+        return json.extract(call[0], f"'/{path.name}'")
     if not path.is_string or path.name.startswith("/"):
         return json.extract(call[0], call[1])
     if path.name == "$[*]":
@@ -212,8 +212,12 @@ def _full_match(call: Call) -> str:
 FUNCTIONS: dict[str, str | Callable[[Call], str]] = {
     "arg_max": _best,
     "arg_min": _best,
+    "date_diff": lambda call: times.difference(call.text(0), call[1], call[2]),
+    "date_part": lambda call: times.part(call.text(0), call[1]),
+    "datediff": lambda call: times.difference(call.text(0), call[1], call[2]),
+    "datepart": lambda call: times.part(call.text(0), call[1]),
     "dayname": "date_format({0}, 'EEEE')",
-    "epoch": "(unix_micros(cast({0} as timestamp)) / 1e6)",
+    "epoch": lambda call: times.part("epoch", call[0]),
     "epoch_ms": "cast(timestamp_millis({0}) as timestamp_ntz)",
     "error": "raise_error({0})",
     "format": _format,
@@ -238,6 +242,7 @@ FUNCTIONS: dict[str, str | Callable[[Call], str]] = {
     "list_has_any": "arrays_overlap(array_compact({0}), array_compact({1}))",
     "list_position": "nullif(array_position({0}, {1}), 0)",
     "list_reduce": "aggregate({0}, {2}, {1})",
+    "log": lambda call: f"log({call[0]}, {call[1]})" if len(call) > 1 else f"log10({call[0]})",
     "ltrim": _trim,
     "make_timestamp": lambda call: (
         f"cast(timestamp_micros({call[0]}) as timestamp_ntz)"

@@ -47,10 +47,13 @@ def java_pattern(pattern: str, flags: str = "") -> str:
     return f"(?du:{''.join(pieces).replace(*_JSON_STRING)})"
 
 
-def java_replacement(text: str) -> str:
+def java_replacement(text: str, groups_before: int = 0) -> str:
     """A group is followed by an escape, or Java would take a digit after it for its number."""
     pieces = re.findall(r"(?s)\\.|.", text)
-    return "".join(f"${piece[1]}" if piece[1:].isdigit() else f"\\{piece[-1]}" for piece in pieces)
+    return "".join(
+        f"${int(piece[1]) + groups_before}" if piece[1:].isdigit() else f"\\{piece[-1]}"
+        for piece in pieces
+    )
 
 
 def _character_class(token: str) -> str:

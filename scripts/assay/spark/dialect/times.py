@@ -91,3 +91,27 @@ def at_time_zone(moment: str, zone: str, is_cast: bool) -> str:
         return result if is_cast else f"""from_json('["' || {result} || '"]', {schema})[0]"""
 
     return let(moment, moved)
+
+
+def part(unit: str, moment: str) -> str:
+    unit = unit.lower().removesuffix("s")
+    if unit in {"year", "quarter", "month", "week", "day", "doy", "hour", "minute"}:
+        return f"extract({unit} from {moment})"
+    others = {
+        "second": f"floor(extract(second from {moment}))",
+        "epoch": f"(unix_micros(cast({moment} as timestamp)) / 1e6)",
+        "isodow": f"(weekday({moment}) + 1)",
+    } | dict.fromkeys(["dow", "dayofweek", "weekday"], f"(dayofweek({moment}) - 1)")
+    if unit not in others:
+        raise Untranslatable(f"the part {unit} of a date")
+    return others[unit]
+
+
+def difference(unit: str, start: str, end: str) -> str:
+    """DuckDB counts the boundaries between two times, and Spark the whole units."""
+    unit = unit.lower().removesuffix("s")
+    if unit == "week":
+        return f"div({difference('day', start, end)}, 7)"
+    if unit not in {"year", "quarter", "month", "day", "hour", "minute", "second"}:
+        raise Untranslatable(f"date_diff in the unit {unit}")
+    return f"timestampdiff({unit}, date_trunc('{unit}', {start}), date_trunc('{unit}', {end}))"

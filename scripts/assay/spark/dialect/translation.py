@@ -14,6 +14,7 @@ from sqlglot.parsers.duckdb import DuckDBParser
 from assay.spark.dialect import casts, times
 from assay.spark.dialect.functions import FUNCTIONS, Call
 from assay.spark.dialect.writing import Untranslatable, string
+from assay.wording import counted
 
 _Like = TypeVar("_Like", exp.Like, exp.ILike)
 _QUERY = re.compile(r"(?is)(?:\s|\(|--[^\n]*|/\*.*?\*/)*+(?:select|with|from)\b")
@@ -42,6 +43,10 @@ _OWN = (
     exp.Div,
     exp.IntDiv,
     exp.Array,
+    exp.ArrayAgg,
+    exp.Avg,
+    exp.Substring,
+    exp.Extract,
     exp.RegexpLike,
     exp.RegexpFullMatch,
     exp.JSONExtract,
@@ -65,6 +70,8 @@ class _Writer(SparkGenerator):
     def anonymous_sql(self, expression: exp.Anonymous) -> str:
         rule, call = FUNCTIONS.get(expression.name.lower()), Call(expression, self.sql)
         if isinstance(rule, str):
+            if len(set(re.findall(r"\{[0-9]\}", rule))) != len(call):
+                raise Untranslatable(f"{expression.name} with {counted(len(call), 'argument')}")
             return rule.format(
                 *(
                     f"({call[at]})"
@@ -154,22 +161,29 @@ class _Writer(SparkGenerator):
         return self.sql(exp.Anonymous(this=function, expressions=[operator.this, right]))
 
     def star_sql(self, expression: exp.Star) -> str:
-        """Replaced columns move to the end, which is safe unless a union goes by position."""
-        replaced = expression.args.get("replace") or []
-        select = expression.parent_select
-        if (
-            replaced
-            and select
-            and isinstance(select.parent, exp.SetOperation)
-            and not select.parent.args.get("by_name")
-        ):
-            raise Untranslatable("`* replace` in a union")
-        left_out = [
-            *(expression.args.get("except_") or []),
-            *(one.args["alias"] for one in replaced),
-        ]
-        star = f"* except ({', '.join(map(self.sql, left_out))})" if left_out else "*"
-        return ", ".join([star, *map(self.sql, replaced)])
+        if expression.args.get("replace") or expression.args.get("rename"):
+            raise Untranslatable("`* replace` or `* rename`")
+        return super().star_sql(expression)
+
+    def arrayagg_sql(self, expression: exp.ArrayAgg) -> str:
+        if expression.find(exp.Order):
+            raise Untranslatable("list or array_agg with `order by`")
+        return f"collect_list({self.sql(expression, 'this')}) respect nulls"
+
+    def avg_sql(self, expression: exp.Avg) -> str:
+        """Spark would round that of decimals."""
+        is_distinct = isinstance(expression.this, exp.Distinct)
+        value = self.sql(expression.this.expressions[0] if is_distinct else expression.this)
+        return f"avg({'distinct ' * is_distinct}({value}) * 1e0)"
+
+    def substring_sql(self, expression: exp.Substring) -> str:
+        """DuckDB counts position 0 as one before the first."""
+        start, length = self.sql(expression, "start") or "1", self.sql(expression, "length")
+        length = length and f", ({length}) - if(({start}) = 0, 1, 0)"
+        return f"substring({self.sql(expression, 'this')}, {start}{length})"
+
+    def extract_sql(self, expression: exp.Extract) -> str:
+        return times.part(expression.name, self.sql(expression, "expression"))
 
     def window_sql(self, expression: exp.Window) -> str:
         if (

@@ -1,6 +1,7 @@
 {# dbt-spark's own materializations, with the model's SQL marked for translation. #}
 {% macro assay_spark__create_table_as(temporary, relation, compiled_code, language='sql') -%}
   {%- if language != 'sql' %}{% do exceptions.raise_compiler_error('Assay does not run Python models on Spark.') %}{% endif -%}
+  {%- do require_unpublished(relation) -%}
   {%- if temporary -%}
     create or replace temporary view {{ relation }}
   {%- else -%}
@@ -16,9 +17,18 @@
 {%- endmacro %}
 
 {% macro assay_spark__create_view_as(relation, sql) -%}
+  {%- do require_unpublished(relation) -%}
   {%- if config.get('contract').enforced %}{{ get_assert_columns_equivalent(sql) }}{% endif -%}
   create or replace view {{ relation }} as {{ adapter.to_translate() }} {{ sql }}
 {%- endmacro %}
+
+{% macro require_unpublished(relation) %}
+  {% if relation.schema == 'gold' %}
+    {% do exceptions.raise_compiler_error(
+      'On Spark the schema gold is the published one, so ' ~ relation.identifier ~ ' cannot be built there. Have generate_schema_name give gold_candidate for it.'
+    ) %}
+  {% endif %}
+{% endmacro %}
 
 {# Parquet has no constraints. The post-hook assay.enforce_contract checks them all. #}
 {% macro assay_spark__persist_constraints(relation, model) %}{% endmacro %}
