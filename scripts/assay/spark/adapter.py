@@ -26,10 +26,12 @@ try:
 
     from assay.spark.engine import TO_TRANSLATE, SparkEngine, plain_errors
     from assay.spark.session import start_session
-except ModuleNotFoundError as missing:
-    raise ImportError(
-        f"The target needs {missing.name}. Install it with: pip install 'dbt-assay[spark]'"
-    ) from None
+except ModuleNotFoundError:
+
+    class _NotInstalled(DbtRuntimeError, ImportError):
+        """A build prints the first without a traceback, and `dbt --version` skips the second."""
+
+    raise _NotInstalled("Spark needs an extra: pip install 'dbt-assay[spark]'") from None
 
 
 @dataclass

@@ -35,25 +35,6 @@ class _Written(DuckDB):
         FUNCTION_PARSERS = _others(DuckDBParser.FUNCTION_PARSERS)
 
 
-_OWN = (
-    exp.Cast,
-    exp.TryCast,
-    exp.AtTimeZone,
-    exp.Bracket,
-    exp.Div,
-    exp.IntDiv,
-    exp.Array,
-    exp.ArrayAgg,
-    exp.Avg,
-    exp.Substring,
-    exp.Extract,
-    exp.RegexpLike,
-    exp.RegexpFullMatch,
-    exp.JSONExtract,
-    exp.JSONExtractScalar,
-)
-
-
 _REWRITES: list[Callable[[exp.Expr], exp.Expr]] = [
     transforms.eliminate_window_clause,
     transforms.eliminate_distinct_on,
@@ -62,25 +43,23 @@ _REWRITES: list[Callable[[exp.Expr], exp.Expr]] = [
 ]
 
 
-class _Writer(SparkGenerator):
-    TRANSFORMS = {
-        kind: rule for kind, rule in SparkGenerator.TRANSFORMS.items() if kind not in _OWN
-    } | {exp.Select: transforms.preprocess(_REWRITES)}
+def _unless_written(rules: dict[Any, Any], methods: set[str]) -> dict[Any, Any]:
+    return {kind: rule for kind, rule in rules.items() if f"{kind.key}_sql" not in methods}
 
+
+class _Writer(SparkGenerator):
     def anonymous_sql(self, expression: exp.Anonymous) -> str:
         rule, call = FUNCTIONS.get(expression.name.lower()), Call(expression, self.sql)
-        if isinstance(rule, str):
-            if len(set(re.findall(r"\{[0-9]\}", rule))) != len(call):
-                raise Untranslatable(f"{expression.name} with {counted(len(call), 'argument')}")
-            return rule.format(
-                *(
-                    f"({call[at]})"
-                    if isinstance(expression.expressions[at], exp.Binary)
-                    else call[at]
-                    for at in range(len(call))
-                )
+        if not isinstance(rule, str):
+            return rule(call) if rule else super().anonymous_sql(expression)
+        if len(set(re.findall(r"\{[0-9]\}", rule))) != len(call):
+            raise Untranslatable(f"{expression.name} with {counted(len(call), 'argument')}")
+        return rule.format(
+            *(
+                f"({call[at]})" if isinstance(argument, exp.Binary) else call[at]
+                for at, argument in enumerate(expression.expressions)
             )
-        return rule(call) if rule else super().anonymous_sql(expression)
+        )
 
     def literal_sql(self, expression: exp.Literal) -> str:
         return string(expression.name) if expression.is_string else super().literal_sql(expression)
@@ -205,11 +184,15 @@ class _Writer(SparkGenerator):
             )
         return super().window_sql(expression)
 
+    # sqlglot would prefer an entry in this table to a method above.
+    TRANSFORMS = _unless_written(SparkGenerator.TRANSFORMS, set(locals()))
+    TRANSFORMS[exp.Select] = transforms.preprocess(_REWRITES)
+
 
 def _with_plain_backslashes(like: _Like) -> _Like:
     """In Spark's pattern a backslash escapes, unless another character is named."""
     if not isinstance(like.parent, exp.Escape):
-        marks = map(exp.Literal.string, ["\\", "\\\\"])
+        marks = [exp.Literal(this="\\" * count, is_string=True) for count in (1, 2)]
         like.set("expression", exp.Anonymous(this="replace", expressions=[like.expression, *marks]))
     return like
 
