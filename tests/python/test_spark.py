@@ -12,7 +12,7 @@ from support.sandbox import REPOSITORY, SHARED, column, table
 RETAIL = SHARED / "data" / "online-retail"
 MARK = "/* as DuckDB reads it: */"
 SALES = f"""create table if not exists raw.sales as {MARK}
-    select *, timestamptz '2025-01-01 10:00:00+00' as _synced from (values
+    select *, date '2025-01-01' as _synced from (values
     (1, 'it''s', cast(1.25 as double), ['a'], {{'zip': 7}}, cast(null as integer)),
     (2, ' b\\ ', 1, null, null, null), (3, 'it''s', 1.234, null, null, null),
     (4, 'none', 1, null, null, 9)) as sales (id, kind, amount, tags, "to", extra)"""
@@ -54,11 +54,11 @@ def test_the_shop_over_two_rounds_and_then_with_broken_marts(tmp_path):
 
     for file in later:
         file.with_name(f".{file.name}").rename(file)
-    shop.edit("models/bronze/order_items.yml", "minimum: 1", "minimum: 2")
+    shop.edit("models/bronze/order_items.yml", "minimum: 1", "minimum: 1, enum: [1, 2, 3]")
     built(shop, "--exclude-resource-type", "unit_test")
     second = shop.compare()
     assert second["silver.orders"] > first["silver.orders"] > 0
-    assert second["quarantine.order_items"] > second["silver.order_items"]
+    assert shop.dumped("silver.order_items", "max(quantity)") == [(3,)]
     assert {file.parent.name for file in judged if not file.exists()} == {"order_items"}
 
     published = {name: shop.dumped(name) for name in second if name.startswith("gold.")}

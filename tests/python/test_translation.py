@@ -36,7 +36,7 @@ try_cast('ab' as uuid), try_cast('ab' as json), try_cast('2024' as date), try_ca
 cast(cast('6BA7B8109DAD11D180B400C04FD430C8' as uuid) as varchar), cast(timestamp '2025-01-01 10:00' as date), cast(true as integer), cast(try_cast('9:05' as time) as varchar)
 log(100), log(2, 8), substr('ab12', 0, 3), substr('ab12', -2), json_extract_string('[10,20]', 1), regexp_replace('ab12cd', '[0-9]+', '<\0>')
 (select avg(x) from (values (1.0), (1.0), (2.0)) as t (x)), (select len(list(x)) from (values (1), (null)) as t (x))
-sha256('é'), epoch(timestamp '1970-01-01 00:00:01.5')
+to_json(timestamp '2025-01-01 10:00:00.123456'), to_json([timestamptz '2025-01-01 10:00:00.123456+00']), sha256('é'), epoch(timestamp '1970-01-01 00:00:01.5')
 """.strip().splitlines()
 PATTERNS = [
     *(

@@ -32,4 +32,4 @@ chain as (
   {% do return(types) %}
 {% endmacro %}
 
-{% macro spark__as_rows(relation) %}(select row(*) as ":row" from {{ relation }}){% endmacro %}
+{% macro spark__as_rows(relation) %}(select *, row(*) as ":row" from {{ relation }}){% endmacro %}

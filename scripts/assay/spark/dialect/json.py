@@ -8,6 +8,11 @@ _REST = r'(?:[^"\\]++|\\.)*+"'
 _STRING = string(rf'"({_REST})')
 _NUMBER = string(rf'\G((?:"{_REST}|[^"0-9-]++)*+)(-?[0-9][0-9.eE+-]*+)')
 _MARKED = string(rf'"n([^"]*+)"|(")s({_REST})')
+# Spark would leave out null fields, and cut a time to milliseconds.
+_WRITING = (
+    "map('ignoreNullFields', 'false', 'timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSx', "
+    "'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS')"
+)
 _SPARE_ZEROS = string(r"\A(-?[0-9]++[.][0-9]+?)0+\z")
 
 
@@ -117,7 +122,7 @@ def is_valid(value: str) -> str:
 
 
 def to_json(value: str) -> str:
-    written = f"to_json(array({value}), map('ignoreNullFields', 'false'))"
+    written = f"to_json(array({value}), {_WRITING})"
     return f"nullif(regexp_extract({written}, '(?s)^.(.*).$'), 'null')"
 
 

@@ -192,8 +192,8 @@ class _Writer(SparkGenerator):
 def _with_plain_backslashes(like: _Like) -> _Like:
     """In Spark's pattern a backslash escapes, unless another character is named."""
     if not isinstance(like.parent, exp.Escape):
-        marks = [exp.Literal(this="\\" * count, is_string=True) for count in (1, 2)]
-        like.set("expression", exp.Anonymous(this="replace", expressions=[like.expression, *marks]))
+        arguments = [like.args["expression"], exp.Literal.string("\\"), exp.Literal.string("\\\\")]
+        like.set("expression", exp.Anonymous(this="replace", expressions=arguments))
     return like
 
 
