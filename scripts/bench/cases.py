@@ -192,7 +192,10 @@ class Bench:
         rounds = []
         for _ in range(self.runs):
             rounds.append(once())
-            steps = (f"{step} {timing.seconds:.1f} s" for step, timing in rounds[-1].items())
+            steps = (
+                f"{step} {t.seconds:.1f} s {t.peak_bytes / 1e9:.2f} GB"
+                for step, t in rounds[-1].items()
+            )
             click.echo(f"  {', '.join(steps)}", err=True)
         return medians(rounds)
 

@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -22,18 +23,23 @@ def timed(command: Sequence[object], folder: Path, env: Mapping[str, str] | None
     """Linux counts this process's own peak into that of a child, so no data is held here."""
     own = {k: v for k, v in os.environ.items() if not k.startswith(("ASSAY_", "DBT_"))}
     started = time.perf_counter()
-    with subprocess.Popen(
-        list(map(str, command)),
-        cwd=folder,
-        env=own | dict(env or {}),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    ) as process:
+    with (
+        tempfile.TemporaryFile("w+") as errors,
+        subprocess.Popen(
+            list(map(str, command)),
+            cwd=folder,
+            env=own | dict(env or {}),
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            text=True,
+        ) as process,
+    ):
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
+        seconds = time.perf_counter() - started
+        errors.seek(0)
+        output += errors.read() if status else ""
     if status:
         raise click.ClickException(f"{' '.join(map(str, command))} failed in {folder}:\n{output}")
     return Timing(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), output)
