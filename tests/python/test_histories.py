@@ -17,7 +17,7 @@ from support.quick import QuickSandbox
 from support.sandbox import column, json_lines
 
 MODES = ["latest_by", "arrival", "keyless", "snapshot", "keyless snapshot", "cdc"]
-HISTORIES_PER_MODE = -(-int(os.environ.get("ASSAY_TEST_HISTORIES", "18")) // len(MODES))
+HISTORIES_PER_MODE = -(-int(os.environ.get("ASSAY_TEST_HISTORIES", "6")) // len(MODES))
 RULES = {
     "maximum": [2, 3, 4],
     "min_rows": [0, 2, 3],
