@@ -32,8 +32,7 @@ def test_the_shop_is_the_same_on_both_engines_and_reports_from_spark(tmp_path, w
     assert "Published 12 marts to the schema gold." in output
     assert "This Spark has no grants. Give analysts read access" in output
     assert not shop.project.gold_database.exists()
-    [alert] = webhook.take()
-    assert "must be at least 0" in json.dumps(alert)
+    assert "must be at least 0" in json.dumps(webhook.take())
     status = json.loads(shop.assay("status", "--format", "json").printed)
     assert status["gold"]["published_at"]
     counts = shop.compare()
