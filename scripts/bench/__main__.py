@@ -9,10 +9,11 @@ from tabulate import tabulate
 
 from bench.bench import Figure
 from bench.feed_cases import FeedCases
+from bench.shape_cases import ShapeCases
 from bench.shop_cases import ShopCases
 
 
-class Cases(FeedCases, ShopCases):
+class Cases(FeedCases, ShapeCases, ShopCases):
     pass
 
 
@@ -24,6 +25,13 @@ CASES = {
         Cases.small_files,
         Cases.drift,
         Cases.table,
+        Cases.headers,
+        Cases.wide,
+        Cases.one_key,
+        Cases.enum,
+        Cases.many_feeds,
+        Cases.infer,
+        Cases.workbook,
         Cases.all_bad,
         Cases.sample_shop,
         Cases.macro_cache,

@@ -1,12 +1,14 @@
 """What every case is given, and what it gives."""
 
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
+from bench import orders
 from bench.timing import Timing, medians
 
 DAYS = 100
@@ -37,7 +39,24 @@ class Bench:
             click.echo(f"  {', '.join(steps)}", err=True)
         return medians(rounds)
 
+    def orders_file(self, count: int, suffix: str = "csv", first: int = 0, bad: int = 1) -> Path:
+        file = self.folder / "data" / f"orders_{first}_{count}_{bad}.{suffix}"
+        if not file.exists():
+            aside(orders.write_orders, file, count, first, bad)
+        return file
 
-def compared(measure: str, took: dict[str, Timing], target: float) -> Figure:
+
+def aside(function: Callable[..., None], *arguments: object) -> None:
+    """In another process, which keeps this one small."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(function, *arguments).result()
+
+
+def require_agreement(what: str, counts: dict[str, int], expected: dict[str, int]) -> None:
+    if counts != expected:
+        raise click.ClickException(f"The counts of {what} differ: {counts} and {expected}.")
+
+
+def compared(measure: str, took: dict[str, Timing], target: float | None) -> Figure:
     one, other = (timing.seconds for timing in took.values())
     return Figure(measure, f"{one:.1f} s; {other:.1f} s", one / other, target)

@@ -3,14 +3,13 @@
 import json
 import shutil
 import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from bench import orders
-from bench.bench import DAYS, Bench, Figure, compared
+from bench.bench import DAYS, Bench, Figure, aside, compared, require_agreement
 from bench.projects import (
     BIN,
     DbtProject,
@@ -20,8 +19,6 @@ from bench.projects import (
 from bench.timing import Timing, timed
 
 _SMALL_FILES = 5000
-_DUCKDB_SHARE = "1GB"
-"""Of the 2 GB. The rest is for dbt, for landing, and for what DuckDB does not count."""
 _AGAIN = """
 import assay, sys, time
 assay.validate(*sys.argv[1:])
@@ -36,11 +33,6 @@ started = time.perf_counter()
 connection.execute("select sum(hash(columns(*))) from raw.orders").fetchall()
 print(time.perf_counter() - started)
 """
-
-
-def require_agreement(what: str, counts: dict[str, int], expected: dict[str, int]) -> None:
-    if counts != expected:
-        raise click.ClickException(f"The counts of {what} differ: {counts} and {expected}.")
 
 
 class FeedCases(Bench):
@@ -75,7 +67,7 @@ class FeedCases(Bench):
             )
         schema = self.folder / "orders.schema.json"
         schema.write_text(project.assay("export", "orders", "--to", "jsonschema"))
-        file = self._orders(self.records, "jsonl")
+        file = self.orders_file(self.records, "jsonl")
         loop = json.loads(self._peer("jsonschema", file, schema).output)
         theirs, ours = loop["records"] / loop["seconds"], self.records / work
         detail = f"{ours:,.0f} and {theirs:,.0f} records/s"
@@ -85,14 +77,14 @@ class FeedCases(Bench):
 
     def memory_limit(self) -> Iterator[Figure]:
         project = orders_project(self.folder / "orders")
-        project.limit_memory(_DUCKDB_SHARE)
+        project.limit_memory()
         few, many = self.records // 2, self.records * 5
         project.build()
 
         def once() -> dict[str, Timing]:
             project.clear()
-            took = {"no data": project.build(), "few": project.load(self._orders(few))}
-            took["many"] = project.load(self._orders(many))
+            took = {"no data": project.build(), "few": project.load(self.orders_file(few))}
+            took["many"] = project.load(self.orders_file(many))
             require_agreement(
                 "the large file", {"landed": project.counts()["landed"]}, {"landed": many}
             )
@@ -111,10 +103,10 @@ class FeedCases(Bench):
 
     def small_files(self) -> Iterator[Figure]:
         project, count = orders_project(self.folder / "orders"), self.records // 10
-        whole = self._orders(count)
+        whole = self.orders_file(count)
         parts = whole.with_suffix("")
         if not parts.exists():
-            _aside(orders.split, whole, parts, max(count // _SMALL_FILES, 1))
+            aside(orders.split, whole, parts, max(count // _SMALL_FILES, 1))
 
         def once() -> dict[str, Timing]:
             one, expected = project.load(whole), project.counts()
@@ -128,10 +120,10 @@ class FeedCases(Bench):
     def drift(self) -> Iterator[Figure]:
         on, off = (orders_project(self.folder / name) for name in ("orders", "unwatched"))
         off.turn_off_drift()
-        whole = self._orders(self.records)
+        whole = self.orders_file(self.records)
         parts = whole.with_name(f"{whole.stem}_daily")
         if not parts.exists():
-            _aside(orders.split, whole, parts, self.records // DAYS)
+            aside(orders.split, whole, parts, self.records // DAYS)
         took = self.repeat(lambda: {"on": on.load(parts), "off": off.load(parts)})
         measure = f"{self.records:,} records in {DAYS} files, with drift and with `drift: off`"
         yield compared(measure, took, 1.1)
@@ -166,22 +158,8 @@ class FeedCases(Bench):
         detail = f"{first:.1f} s; {project.build().seconds:.1f} s"
         yield Figure("The table's first build, and one with 1% of its rows changed", detail)
 
-    def all_bad(self) -> Iterator[Figure]:
-        project, count = orders_project(self.folder / "orders"), self.records // 2
-
-        def once() -> dict[str, Timing]:
-            usual, bad = (
-                project.load(self._orders(count)),
-                project.load(self._orders(count, bad=100)),
-            )
-            expected = {"landed": count, "current": 0, "quarantined": count}
-            require_agreement("the bad file", project.counts(), expected)
-            return {"bad": bad, "usual": usual}
-
-        yield compared(f"100% bad, against 1% bad, at {count:,} records", self.repeat(once), 4)
-
     def validate(self) -> Iterator[Figure]:
-        contract, file = Path(__file__).with_name("orders.yml"), self._orders(100, "csv")
+        contract, file = Path(__file__).with_name("orders.yml"), self.orders_file(100, "csv")
         cold = {"TMPDIR": str(self.folder / "cold")}
 
         def once() -> dict[str, Timing]:
@@ -215,9 +193,9 @@ class FeedCases(Bench):
             yield compared(f"A million {kind} messages, against {peer}", self.repeat(once), 2)
 
     def _against_peers(self, project: DbtProject, suffix: str) -> dict[str, Timing]:
-        file = self._orders(self.records, suffix)
-        more = self._orders(self.records // 100, suffix, first=self.records)
-        project.load(self._orders(10_000, suffix))
+        file = self.orders_file(self.records, suffix)
+        more = self.orders_file(self.records // 100, suffix, first=self.records)
+        project.load(self.orders_file(10_000, suffix))
         took = {"few": project.build()}
         project.clear()
         took |= {"no data": project.build(), "first": project.load(file)}
@@ -238,15 +216,3 @@ class FeedCases(Bench):
         return timed(
             [sys.executable, "-m", f"bench.with_{tool}", file, argument or scratch], scratch
         )
-
-    def _orders(self, count: int, suffix: str = "csv", first: int = 0, bad: int = 1) -> Path:
-        file = self.folder / "data" / f"orders_{first}_{count}_{bad}.{suffix}"
-        if not file.exists():
-            _aside(orders.write_orders, file, count, first, bad)
-        return file
-
-
-def _aside(function: Callable[..., None], *arguments: object) -> None:
-    """In another process, which keeps this one small."""
-    with ProcessPoolExecutor(1) as pool:
-        pool.submit(function, *arguments).result()

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import duckdb
+from openpyxl import Workbook
 
 from assay.core.sql import literal
 
@@ -12,15 +13,26 @@ _MOMENT = "strftime(timestamp '2025-01-01' + to_seconds({}), '%Y-%m-%dT%H:%M:%SZ
 
 
 def write_orders(file: Path, count: int, first: int = 0, bad_percent: int = 1) -> None:
-    """As CSV or JSON Lines, by the file's extension."""
+    """As CSV, JSON Lines or a workbook, by the file's extension."""
     file.parent.mkdir(parents=True, exist_ok=True)
     unfinished = file.with_name(f".{file.name}")
     options = "format csv" if file.suffix == ".csv" else "format json"
     with duckdb.connect() as connection:
         connection.execute("set enable_progress_bar = false")
         records = _records(first, count, bad_percent)
-        connection.execute(f"copy ({records}) to {literal(str(unfinished))} ({options})")
+        if file.suffix == ".xlsx":
+            _write_workbook(unfinished, connection.execute(records).fetchall())
+        else:
+            connection.execute(f"copy ({records}) to {literal(str(unfinished))} ({options})")
     unfinished.replace(file)
+
+
+def _write_workbook(file: Path, rows: list[tuple[object, ...]]) -> None:
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in [_FIELDS.split(", "), *rows]:
+        sheet.append(row)
+    book.save(file)
 
 
 def split(file: Path, folder: Path, count_records: int) -> None:

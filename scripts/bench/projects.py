@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 import yaml
@@ -71,10 +72,11 @@ class DbtProject:
         files = [warehouse / "gold.duckdb", *(warehouse / "gold").rglob("*.parquet")]
         return {file: file.stat().st_mtime_ns for file in files}
 
-    def limit_memory(self, limit: str) -> None:
+    def limit_memory(self) -> None:
+        """To half of 2 GB. The rest is for dbt, landing, and what DuckDB does not count."""
         file = self.root / "profiles.yml"
         profiles = yaml.safe_load(file.read_text())
-        profiles["assay"]["outputs"]["warehouse"]["settings"]["memory_limit"] = limit
+        profiles["assay"]["outputs"]["warehouse"]["settings"]["memory_limit"] = "1GB"
         file.write_text(yaml.safe_dump(profiles))
 
     def turn_off_drift(self) -> None:
@@ -124,6 +126,18 @@ def orders_project(root: Path) -> DbtProject:
     project = DbtProject(root)
     project.assay("init", root, "--empty")
     shutil.copy(Path(__file__).with_name("orders.yml"), root / "models" / "bronze")
+    project.assay("scaffold")
+    project.build()
+    return project
+
+
+def feeds_project(root: Path, feeds: Mapping[str, Mapping[str, object]]) -> DbtProject:
+    """Each feed is its source table, less its name."""
+    project = DbtProject(root)
+    project.assay("init", root, "--empty")
+    tables = [{"name": name, **table} for name, table in feeds.items()]
+    sources = {"version": 2, "sources": [{"name": "bench", "schema": "bronze", "tables": tables}]}
+    (root / "models/bronze/feeds.yml").write_text(json.dumps(sources))
     project.assay("scaffold")
     project.build()
     return project

@@ -21,7 +21,7 @@ class ShopCases(Bench):
         shop = shop_project(self.folder / "shop")
         bare = bare_project(self.folder / "bare", like=shop)
         took = self.repeat(lambda: {"shop": shop.build(), "bare": bare.build()})
-        yield compared("The sample shop, warm, against a bare dbt project", took, 1.3)
+        yield compared("The sample shop, warm, against a bare dbt project", took, 1.2)
 
     def macro_cache(self) -> Iterator[Figure]:
         cached, uncached = (shop_project(self.folder / name) for name in ("shop", "uncached"))

@@ -17,6 +17,7 @@ class Timing(NamedTuple):
     seconds: float
     peak_bytes: float
     output: str = ""
+    cpu_seconds: float = 0
 
 
 def timed(
@@ -45,7 +46,8 @@ def timed(
         output += errors.read() if has_failed else ""
     if has_failed:
         raise click.ClickException(f"{' '.join(map(str, command))} failed in {folder}:\n{output}")
-    return Timing(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), output)
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Timing(seconds, peak_bytes, output, usage.ru_utime + usage.ru_stime)
 
 
 def medians(rounds: Sequence[Mapping[str, Timing]]) -> dict[str, Timing]:
@@ -53,6 +55,7 @@ def medians(rounds: Sequence[Mapping[str, Timing]]) -> dict[str, Timing]:
         name: Timing(
             statistics.median(one[name].seconds for one in rounds),
             statistics.median(one[name].peak_bytes for one in rounds),
+            cpu_seconds=statistics.median(one[name].cpu_seconds for one in rounds),
         )
         for name in rounds[0]
     }
