@@ -22,7 +22,7 @@ class ShapeCases(Bench):
     def headers(self) -> Iterator[Figure]:
         """Each has the columns in an order of its own, and one that the contract lacks."""
         types, random = _mixed_types(8), Random(1)
-        project = self._project("shape", types, unknown_fields="allow")
+        project = self._project("headers", types, unknown_fields="allow")
 
         def load(has_own: bool) -> Timing:
             project.clear()
@@ -38,7 +38,7 @@ class ShapeCases(Bench):
         yield Figure(measure, f"{own:.1f} s; {one:.1f} s", own / one, 1.5)
 
     def wide(self) -> Iterator[Figure]:
-        projects = {n: self._project(f"shape_{n}", _mixed_types(n)) for n in (200, 20)}
+        projects = {n: self._project(f"wide_{n}", _mixed_types(n)) for n in (200, 20)}
         took = self.repeat(
             lambda: {str(n): _few_rows(one, _mixed_types(n)) for n, one in projects.items()}
         )
@@ -46,25 +46,32 @@ class ShapeCases(Bench):
 
     def one_key(self) -> Iterator[Figure]:
         types = dict.fromkeys(["id", "revision", "amount"], "bigint")
-        project = self._project("shape", types, latest_by="revision")
+        project = self._project("one_key", types, latest_by="revision")
 
         def load(count: int) -> Timing:
             project.clear()
-            rows = ([1, n, n if n % 2 else "none"] for n in range(count))
+            rows = ([1, n, n if 2 * n < count else "none"] for n in range(count))
             _write(project, "orders/1.csv", list(types), rows)
             return _built(project, current=1, quarantined=count // 2)
 
         took = self.repeat(lambda: {"many": load(60_000), "few": load(10)})
-        yield compared("60,000 versions of one key, half of them rejected, against 10", took, 1.5)
+        yield compared("60,000 versions of one key, the later half rejected, against 10", took, 1.5)
 
     def enum(self) -> Iterator[Figure]:
         types = _mixed_types(2)
         projects = {
-            n: self._project(f"shape_{n}", types, {"c1": {"enum": [f"name {k}" for k in range(n)]}})
+            n: self._project(f"enum_{n}", types, {"c1": {"enum": [f"name {k}" for k in range(n)]}})
             for n in (5000, 500)
         }
-        took = self.repeat(lambda: {str(n): _few_rows(one, types) for n, one in projects.items()})
-        yield compared("An `enum` of 5,000 values, against 500", took, 1.3)
+
+        def load(count: int) -> Timing:
+            rows = ([n, f"name {n % count}" if n % 100 else "other"] for n in range(100_000))
+            projects[count].clear()
+            _write(projects[count], "orders/1.csv", list(types), rows)
+            return _built(projects[count], current=99_000, quarantined=1000)
+
+        took = self.repeat(lambda: {str(count): load(count) for count in projects})
+        yield compared("An `enum` of 5,000 values, against 500, on 100,000 rows", took, 1.3)
 
     def many_feeds(self) -> Iterator[Figure]:
         types, feeds = _mixed_types(8), [f"feed_{n}" for n in range(50)]
@@ -80,7 +87,7 @@ class ShapeCases(Bench):
         def once() -> dict[str, Timing]:
             took = {}
             for count in (266, 8):
-                project, types = DbtProject(self.folder / "shape"), _mixed_types(count)
+                project, types = DbtProject(self.folder / f"infer_{count}"), _mixed_types(count)
                 project.assay("init", project.root, "--empty")
                 rows = (_row(types, types, n) for n in range(4))
                 _write(project, "orders/1.csv", list(types), rows)

@@ -32,6 +32,9 @@ class StoredFile(Frozen):
     """For documents: the keys at their top level."""
     has_long_numbers: bool | None = None
     """For documents: whether a double would lose digits of any number. None if it is not known."""
+    marked: list[str] | None = None
+    """For rows: the columns that may have a comma, or a point with three characters after it. No
+    other can hold a number with two readings. None if it is not known."""
     has_types: bool = False
     """For rows: whether they are from workbooks, and have `_typed`."""
     column_types: dict[str, str] = {}

@@ -19,11 +19,13 @@ def scan(sources: Sequence[Source], sequence: str = "_sequence") -> str:
     for path, stale in sources:
         groups.setdefault(stale, []).append(path)
     selects = [
-        f"from {read_parquet(paths)}"
-        + (f" where {sequence} not in ({', '.join(map(str, sorted(stale)))})" if stale else "")
-        for stale, paths in groups.items()
+        f"from {read_parquet(paths)}{without(stale, sequence)}" for stale, paths in groups.items()
     ]
     return f"({' union all '.join(selects)})"
+
+
+def without(stale: frozenset[int], sequence: str = "_sequence") -> str:
+    return f" where {sequence} not in ({', '.join(map(str, sorted(stale)))})" if stale else ""
 
 
 def gone_rows(sources: Sequence[Source]) -> str:

@@ -21,7 +21,7 @@ def text_list(texts: Iterable[str]) -> str:
     return "cast([" + ", ".join(map(literal, texts)) + "] as varchar[])"
 
 
-def read_parquet(paths: Iterable[Path]) -> str:
+def read_parquet(paths: Iterable[Path], by_name: bool = False) -> str:
     """A scan of exactly these files, whatever `*`, `[` or `=` their folders have in their names."""
     files = text_list(glob.escape(str(path)) for path in paths)
-    return f"read_parquet({files}, hive_partitioning = false)"
+    return f"read_parquet({files}, hive_partitioning = false{', union_by_name = true' * by_name})"

@@ -1,5 +1,6 @@
 """What the plugin for DuckDB and the adapter for Spark both do inside dbt."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 
@@ -51,11 +52,19 @@ def error_of(hook: Callable[[Engine, str], None], engine: Engine, request: str) 
     return None
 
 
+def _collect_garbage_less_often() -> None:
+    """dbt makes an object for every macro in each of a node's contexts. At Python's usual pace,
+    looking through those and all that dbt has loaded takes a fifth of a small build."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(young and max(young, 100_000), *older)
+
+
 class DbtHooks:
     """Each takes the request of the macro with its name."""
 
     def __init__(self, project: Project) -> None:
         keep_compiled_macros(project.root / (dbt_flag("TARGET_PATH") or "target"))
+        _collect_garbage_less_often()
         self._project = project
         self._build: Build | None = None
 

@@ -63,7 +63,8 @@ def find_lone_dots(
     since = 0 if before.has_any else before.last_sequence
     rows = f"bronze.{identifier(contract.feed)} where not _is_json"
     any_lone = " or ".join(map(_is_lone, slots))
-    if not engine.rows(f"select 1 from {rows} and _sequence > {since} and ({any_lone}) limit 1"):
+    suspects = f'{rows} and ":has_marks" and _sequence > {since}'
+    if not engine.rows(f"select 1 from {suspects} and ({any_lone}) limit 1"):
         return result
     tallies = {
         sequence: (has_evidence, [slot for slot, has in zip(slots, lone, strict=True) if has])

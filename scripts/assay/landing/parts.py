@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -36,6 +37,7 @@ class Part:
         self.count_rows = 0
         self.has_types = False
         self.column_types: dict[str, str] = {}
+        self.marked: set[str] = set()
         self._waiting: list[pa.Table] = []
         self._waiting_bytes = self._waiting_rows = 0
         self._writer: pq.ParquetWriter | None = None
@@ -71,11 +73,14 @@ class Part:
         table, rest = table.slice(0, _ROW_GROUP_ROWS), table.slice(_ROW_GROUP_ROWS)
         self._waiting = [rest] if len(rest) else []
         self._waiting_bytes, self._waiting_rows = rest.nbytes, len(rest)
+        for column in self.header.keys() - self.marked:
+            if any(map(_has_marks, filter(len, table[column].chunks))):
+                self.marked.add(column)
         self._wait()
         self._writer = self._writer or pq.ParquetWriter(
             self.file,
             table.schema,
-            compression="zstd",
+            compression="snappy",
             use_dictionary=_repetitive(table),
             dictionary_pagesize_limit=2**16,
             write_statistics=table.column_names[:2],
@@ -90,6 +95,21 @@ def _repetitive(table: pa.Table) -> list[str]:
     start = table.slice(0, 2048)
     plain = [field.name for field in start.schema if not pa.types.is_nested(field.type)]
     return [name for name in plain if 4 * len(start[name].unique()) <= len(start)]
+
+
+def _has_marks(cells: pa.Array) -> bool:
+    """As `StoredFile.marked`. Most columns have neither mark, which their bytes show at once."""
+    if not pa.types.is_string(cells.type):
+        return True
+    _, offsets, values = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    text = values[int(bounds[0]) : int(bounds[-1])].to_pybytes()
+    if b"," in text or b"." not in text:
+        return b"," in text
+    is_point, ends = np.frombuffer(text, np.uint8) == ord("."), bounds - bounds[0]
+    for back in (1, 2, 3):
+        is_point[ends[ends >= back] - back] = False
+    return bool(is_point.any())
 
 
 def _column(position: int, name: str) -> str:
@@ -153,6 +173,8 @@ class Pending:
         if part.count_rows:
             about: dict[str, Any] = {"header": part.header, "has_types": part.has_types}
             about["column_types"] = part.column_types
+            if part.kind == "rows":
+                about["marked"] = sorted(part.marked)
             if part.kind == "documents":
                 about["members"] = list(contents.members)
                 about["has_long_numbers"] = contents.has_long_numbers
