@@ -10,7 +10,7 @@ with exceptions as materialized (
 {{ assay.all_fates(contract, staging, 'exceptions') }}
 {%- endmacro %}
 
-{#- Most records are valid, and the only version of their key. Those stay as staging has them. -#}
+{#- Most records are the only one with their key, and are current or quarantined as staging has them. -#}
 {% macro all_fates(contract, staging, exceptions) -%}
 {%- set names = assay.identifiers(contract.columns | map(attribute='name') | list) -%}
 {%- set is_cdc = contract.delivery == 'cdc' -%}
@@ -23,6 +23,15 @@ select
 from {{ staging }} as records
 anti join (select _sequence, _line from {{ exceptions }} where not ":is_invalid") using (_sequence, _line)
 where records._violations is null{{ ' and _line > 0' if is_cdc }}
+
+union all
+
+select
+    {{ names }}, _delivery, _line, _sequence, _ingested_at, _version,
+    'quarantined', _violations, _warnings, _raw, false, false, null, {{ assay.usual_start(contract) }}, null, null
+from {{ staging }} as records
+anti join (select _sequence, _line from {{ exceptions }} where ":is_invalid") using (_sequence, _line)
+where records._violations is not null
 
 union all
 
@@ -39,7 +48,6 @@ select {{ names }}, {{ assay.fate_columns('abs(_line) as _line' if is_cdc else '
   `earlier` are the exceptions before this build, which may spare a look in bronze.
 -#}
 {% macro exceptions_sql(contract, staging, parents, pool=none, earlier=none) -%}
-{%- set is_given_up = '":is_dismissed"' ~ (' or ' ~ assay.is_past() if assay.source_of(contract).is_table) -%}
 with recursive
 {{ assay.source_of(contract).verdicts(contract, staging) }},
 
@@ -78,16 +86,16 @@ from (
     select
         * exclude (_raw, _is_resolved),
         case when _fate = 'quarantined' then coalesce(_raw, ":text") end as _raw,
-        case when _fate = 'quarantined' and _status = 'accepted' and ({{ is_given_up }}) then true else _is_resolved end
+        case when _fate = 'quarantined' and _status = 'accepted' and ":is_given_up" then true else _is_resolved end
             as _is_resolved
     from fates
     left join texts using (_sequence, _line)
-    left join ({{ assay.source_of(contract).dismissed(contract) | indent(8) }}) as dismissed using (_sequence, _line)
 )
 {%- endmacro %}
 
 {% macro unusual_events(contract, pool) -%}
-{%- set rejects_ties = contract.duplicate_keys == 'quarantine' -%}
+{%- set rejects_ties, source = contract.duplicate_keys == 'quarantine', assay.source_of(contract) -%}
+{%- set is_given_up = '(":is_dismissed"%s)' % (' or ' ~ assay.is_past() if source.is_table else '') -%}
 {%- if contract.key -%}
 recurring as (
     {{ assay.keys_that_recur(contract, pool) | indent(4) }}
@@ -95,12 +103,15 @@ recurring as (
 
 {% endif -%}
 {{ 'unusual_or_tied' if rejects_ties else 'unusual' }} as materialized (
-    select checked.* from checked
+    select checked.*, {{ is_given_up }} as ":is_given_up"
+    from checked
+    left join ({{ source.dismissed(contract) | indent(8) }}) as dismissed using (_sequence, _line)
     {%- if contract.key %}
     left join recurring on {{ assay.same_key(contract, 'checked', 'recurring') }}
     {%- endif %}
-    where {{ '":recurs" or ' if contract.key }}":is_invalid" or ":is_orphan"
-        or _status <> 'accepted' or not _has_key or _is_deleted or _is_replaced
+    where case when ":is_invalid" then {{ is_given_up }} else not _has_key end
+        or {{ '(_has_key and ":recurs") or ' if contract.key }}":is_orphan"
+        or _status <> 'accepted' or _is_deleted or _is_replaced
         {{- {'snapshot': ' or _valid_from <> _ingested_at', 'cdc': ' or ":is_settled"'}.get(contract.delivery, '') }}
 )
 {{- ',\n\n' ~ assay.reject_ties(contract, 'unusual_or_tied') if rejects_ties }}

@@ -24,6 +24,10 @@ create macro assay_needs_order(text) as
 create macro assay_day_in_either_order(text) as
     assay_read_day((assay_date_parts(text)).day, ['%d %m %Y', '%m %d %Y']);
 
+-- The text, if it may show anything.
+create macro assay_date_clue(text, kind) as
+    case when kind = 'cell' and text not like '____-__-__%' then text end;
+
 -- What one cell shows of its column's order. Only a real date with a day above 12 shows anything.
 create macro assay_date_evidence(text, kind) as
     case when kind = 'cell' then case

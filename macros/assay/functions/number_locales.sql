@@ -15,6 +15,10 @@ create macro assay_comma_pattern() as
 create macro assay_has_two_readings(text) as
     regexp_full_match(text, '{{ assay.with_sign('[1-9][0-9]{0,2}[.,][0-9]{3}') }}');
 
+-- The text, if it may show anything.
+create macro assay_number_clue(text, kind) as
+    case when kind = 'cell' and (contains(text, ',') or contains(text, '.')) then text end;
+
 -- What one cell shows of its column's decimal mark.
 create macro assay_number_evidence(text, kind) as
     case when kind = 'cell' then case
@@ -66,11 +70,9 @@ create macro assay_number_locale(tally) as
         min(tally.point.low) < max(tally.point.high), min(tally.comma.low) < max(tally.comma.high)
     );
 
--- The same for a column that may have no evidence of its own, and then follows its file.
-create macro assay_number_locale_or(tally, of_file) as
-    case
-        when sum(tally.point.cells + tally.comma.cells) = 0 then any_value(of_file) else assay_number_locale(tally)
-    end;
+-- The same for one column, or null if it has no evidence of its own, and so follows its file.
+create macro assay_own_number_locale(tally) as
+    case when sum(tally.point.cells + tally.comma.cells) > 0 then assay_number_locale(tally) end;
 
 create macro assay_without_marks(text, mark, pattern) as
     case

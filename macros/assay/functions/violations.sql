@@ -1,7 +1,5 @@
 {# Each function here gives a list of violations, or null. `given` is the value as it was delivered. #}
 {% macro violation_functions() %}
-{%- set integer_message = 'must be ' ~ assay.type_message({'family': 'integer'}, {}) %}
-{%- set timestamptz_message = 'must be ' ~ assay.type_message({'family': 'timestamptz'}, {}) %}
 create macro assay_violation(is_broken, rule_id, field_name, given, explanation) as
     case when is_broken then [{
         'rule': rule_id, 'field': cast(field_name as varchar), 'value': cast(given as varchar), 'message': explanation
@@ -89,30 +87,29 @@ create macro assay_ambiguous_date(field_name, given, kind, standard, format_key)
         )[1]
     );
 
-create macro assay_no_offset(field_name, given, kind, local_time) as
+create macro assay_no_offset(failure, local_time) as
     assay_violation(
-        kind <> 'string' and local_time is not null, 'ambiguous', field_name, given,
+        failure.kind <> 'string' and local_time is not null, 'ambiguous', failure.field, failure.given,
         'has no offset. Add the zone it is in to the contract, such as `format: {timezone: UTC}`'
     );
 
--- Each of these tries all the causes for the commonest columns: those with no encoding and no stated format.
-create macro assay_not_decimal(field_name, given, kind, standard, type_name, explanation) as
-    coalesce(
-        assay_ambiguous_number(field_name, given, kind, standard),
-        assay_three_decimals(field_name, given, kind, standard, type_name),
-        assay_wrong_type(field_name, given, kind, 'number', explanation)
-    );
+-- `source` is the value's kind as it was delivered, and `kind` that once it is decoded.
+create macro assay_failure(is_so, name, given, source, kind, standard, family, type_name, sort, locale, scale, why) as
+    case when is_so then [{
+        'field': name, 'given': given, 'source': source, 'kind': kind, 'standard': standard, 'family': family,
+        'type_name': type_name, 'sort': sort, 'locale': locale, 'scale': scale, 'explanation': why
+    }] end;
 
-create macro assay_not_integer(field_name, given, kind, standard, type_name) as
+create macro assay_cause(m) as
     coalesce(
-        assay_out_of_range(field_name, given, kind, standard, type_name),
-        assay_not_decimal(field_name, given, kind, standard, type_name, '{{ integer_message }}')
-    );
-
-create macro assay_not_timestamptz(field_name, given, kind, standard) as
-    coalesce(
-        assay_no_offset(field_name, given, kind, assay_timestamp(standard, kind)),
-        assay_ambiguous_date(field_name, given, kind, standard, 'timestamp'),
-        assay_wrong_type(field_name, given, kind, 'time', '{{ timestamptz_message }}')
+        case when m.family = 'integer' then assay_out_of_range(m.field, m.given, m.kind, m.standard, m.type_name) end,
+        case m.locale
+            when 'date' then assay_ambiguous_date(m.field, m.given, m.kind, m.standard, replace(m.family, 'tz', ''))
+            when 'number' then coalesce(
+                assay_ambiguous_number(m.field, m.given, m.kind, m.standard),
+                case when m.scale < 3 then assay_three_decimals(m.field, m.given, m.kind, m.standard, m.type_name) end
+            )
+        end,
+        assay_wrong_type(m.field, m.given, m.source, m.sort, m.explanation)
     );
 {% endmacro %}

@@ -67,7 +67,7 @@
   {% for row in (run_query(assay.locales_sql(contract, suspects | list, columns)) if suspects else []) %}
     {% for at in range(1, row | length) %}
       {% set has_marks, is_point = suspects[row[0] | int][at], columns[at - 1].name in with_points %}
-      {% if row[at] not in ['point', 'unknown'] or (has_marks and not (is_point and row[at] == 'point')) %}
+      {% if row[at] not in ['point', 'unknown', none] or (has_marks and not (is_point and row[at] == 'point')) %}
         {% do unsure.append(row[0] | int) %}
       {% endif %}
     {% endfor %}

@@ -46,7 +46,9 @@ select * from ({{ judged }}) where {{ assay.is_among(large.others) if large.take
   {% set reread = run_query(
     'select max(reread_in) from %s where feed = %s' % (assay.delivery_log(), assay.literal(contract.feed))
   )[0][0] %}
-  {% do return(local_md5(assay.release() ~ assay.function_definitions() ~ judged ~ reread)) %}
+  {% set cache = assay.run_cache() %}
+  {% if 'functions' not in cache %}{% do cache.update({'functions': assay.function_definitions()}) %}{% endif %}
+  {% do return(local_md5(assay.release() ~ cache.functions ~ judged ~ reread)) %}
 {% endmacro %}
 
 {#- The table `:plain` has the records that took the fast path. -#}

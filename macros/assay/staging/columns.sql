@@ -3,7 +3,7 @@
     given, source  its text as delivered, and the kind of value that it was
     text, kind     the same with any encoding undone; `decoded` holds both, if there is one
     standard       that text in the standard spelling
-  `locale` is the kind of locale to detect for it, from its `evidence` and `tally`.
+  `locale` is the kind of locale to detect for it.
 #}
 {% macro staged_columns(version, contract) %}
   {% set staged, is_cdc = [], contract.delivery == 'cdc' %}
@@ -22,9 +22,7 @@
       text=text,
       kind=decoded ~ '.kind' if decoded else source,
       standard=own ~ 'standard"' if locale or (has_spellings and not (is_cdc and column.slot)) else text,
-      locale=locale,
-      evidence=own ~ 'evidence"',
-      tally=own ~ 'tally"'
+      locale=locale
     )) %}
   {% endfor %}
   {% do return(staged) %}

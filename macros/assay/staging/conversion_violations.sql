@@ -1,30 +1,48 @@
-{#- SQL for the violation of a value that did not convert: the first particular cause, or else its type. -#}
+{#
+  A value that does not convert is a failure. Its violation is the first particular cause, or else its type. Those take
+  much SQL, so it is written once and applied to a record's list of failures, which gives ":failures".
+#}
 {% macro conversion_violations(column, contract) -%}
-  {%- set of_items = contract.delivery == 'cdc' and 'item' in column.type and assay.encodings_for(column.type.item) -%}
-  {%- set decoded = ', once decoded as ' ~ column.rules.encoding if 'encoding' in column.rules
-      else '. If its items are encoded, give the column an `encoding`: ' ~ of_items if of_items else '' -%}
-  {%- set message = assay.long_literal('must be ' ~ assay.type_message(column.type, contract.format) ~ decoded) -%}
-  {%- set type, value = column.type, [column.kind, column.standard] -%}
-  {%- set is_usual = column.locale and column.slot and not column.decoded -%}
-  {%- if is_usual and type.family == 'integer' -%}
-    {{ assay.explain('not_integer', column, value + ["'%s'" % type.name]) }}
-  {%- elif is_usual and type.family == 'numeric' and type.scale < 3 -%}
-    {{ assay.explain('not_decimal', column, value + ["'%s'" % type.name, message]) }}
-  {%- elif is_usual and type.family == 'timestamptz' and 'timezone' not in contract.format -%}
-    {{ assay.explain('not_timestamptz', column, value) }}
-  {%- else -%}
-    {%- set causes = assay.causes_in_source(column, contract) + assay.causes_in_spelling(column, contract.format) -%}
-    {%- set family, families = type.family, assay.families() -%}
-    {%- set sort = 'number' if family in families.numbers else 'time' if family in families.times else 'other' -%}
-    {%- set wrong_type = assay.explain('wrong_type', column, [column.source, "'%s'" % sort, message]) -%}
-    {{ assay.sql_call('coalesce', causes + [wrong_type]) if causes else wrong_type }}
-  {%- endif -%}
+  {%- set own = 'list_filter(":failures", lambda _found: _found.field = %s)' % assay.literal(column.name) -%}
+  {%- set causes = assay.causes_in_source(column, contract) -%}
+  {{ assay.sql_call('coalesce', causes + [own]) if causes else own }}
 {%- endmacro %}
 
-{# A call of one of the functions in functions/violations.sql. #}
-{% macro explain(function, column, arguments) %}
-  {% do return(assay.sql_call('assay_' ~ function, [assay.literal(column.name), column.given] + arguments)) %}
-{% endmacro %}
+{#- SQL for a list of the column's value as a failure, where the `flag` says that it is one. -#}
+{% macro failed_conversion(column, contract, flag) -%}
+  {%- set type, families = column.type, assay.families() -%}
+  {%- set of_items = contract.delivery == 'cdc' and 'item' in type and assay.encodings_for(type.item) -%}
+  {%- set decoded = ', once decoded as ' ~ column.rules.encoding if 'encoding' in column.rules
+      else '. If its items are encoded, give the column an `encoding`: ' ~ of_items if of_items else '' -%}
+  {%- set sort = 'number' if type.family in families.numbers else 'time' if type.family in families.times -%}
+  {{ assay.sql_call('assay_failure', [
+    flag, assay.literal(column.name), column.given, column.source, column.kind, column.standard,
+    assay.literals([type.family, type.name, sort or 'other', column.locale or '']), type.get('scale', 3) | string,
+    assay.long_literal('must be ' ~ assay.type_message(type, contract.format) ~ decoded),
+  ]) }}
+{%- endmacro %}
+
+{#- `tests` are those with a `failure`. -#}
+{% macro explain_failures(tests, columns, format) -%}
+{%- set causes = [] -%}
+{%- if columns | selectattr('type.family', 'eq', 'timestamptz') | list -%}
+  {%- set local = assay.convert_moment('_failure.standard', '_failure.kind', 'timestamp', format) -%}
+  {%- set message = 'is a time that the clocks skipped or showed twice in %s. Send it with its offset' -%}
+  {%- do causes.append("case when _failure.family = 'timestamptz' then\n    %s end" % (
+    assay.sql_call('assay_violation', [
+      local ~ ' is not null', "'ambiguous'", '_failure.field', '_failure.given',
+      assay.long_literal(message % format.timezone),
+    ]) if 'timezone' in format else 'assay_no_offset(_failure, %s)' % local
+  )) -%}
+{%- endif -%}
+case when {{ assay.wrap(tests | map(attribute='is_broken'), ' or', 100) | indent(4) }}
+then list_transform(
+    list_concat(
+        {{ tests | map(attribute='failure') | join(',\n') | indent(8) }}
+    ),
+    lambda _failure: ({{ assay.sql_call('coalesce', causes + ['assay_cause(_failure)']) | indent(4) }})[1]
+) end
+{%- endmacro %}
 
 {# The causes that a value's kind shows. #}
 {% macro causes_in_source(column, contract) %}
@@ -42,30 +60,6 @@
   ] if applies %}
     {% do causes.append(assay.violation("%s = '%s'" % (column.kind, kind), rule, column.name, column.given, message)) %}
   {% endfor %}
-  {% do return(causes) %}
-{% endmacro %}
-
-{% macro causes_in_spelling(column, format) %}
-  {% set type, value, causes = column.type, [column.kind, column.standard], [] %}
-  {% if type.family == 'timestamptz' %}
-    {% set local = assay.convert_moment(column.standard, column.kind, 'timestamp', format) %}
-    {% set message = 'is a time that the clocks skipped or showed twice in %s. Send it with its offset' %}
-    {% do causes.append(
-      assay.violation(local ~ ' is not null', 'ambiguous', column.name, column.given, message % format.timezone)
-      if 'timezone' in format else assay.explain('no_offset', column, [column.kind, local])
-    ) %}
-  {% endif %}
-  {% if column.locale == 'date' %}
-    {% do causes.append(assay.explain('ambiguous_date', column, value + ["'%s'" % type.family.removesuffix('tz')])) %}
-  {% elif column.locale == 'number' %}
-    {% do causes.append(assay.explain('ambiguous_number', column, value)) %}
-    {% if type.get('scale', 3) < 3 %}
-      {% do causes.append(assay.explain('three_decimals', column, value + ["'%s'" % type.name])) %}
-    {% endif %}
-  {% endif %}
-  {% if type.family == 'integer' %}
-    {% do causes.append(assay.explain('out_of_range', column, value + ["'%s'" % type.name])) %}
-  {% endif %}
   {% do return(causes) %}
 {% endmacro %}
 

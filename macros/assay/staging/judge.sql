@@ -57,6 +57,13 @@ flagged_{{ v }} as (
         *
     from typed_{{ v }}
 ),
+explained_{{ v }} as (
+    select
+        {{ assay.explain_failures(tests | selectattr('failure') | list, columns, contract.format) | indent(8) }}
+        {{- ' as ":failures"' }},
+        *
+    from flagged_{{ v }}
+),
 judged_{{ v }} as (
     select
         {{ assay.silver_values(columns, contract) | indent(8) }},
@@ -76,6 +83,6 @@ judged_{{ v }} as (
     {{ assay.violation_list(tests | selectattr('is_warning') | list) | indent(4) }}
         end as _warnings,
         ":raw", ":header", ":cells"
-    from flagged_{{ v }}
+    from explained_{{ v }}
 )
 {%- endmacro %}

@@ -56,33 +56,70 @@ standard_{{ v }} as (
   nothing itself takes the locale that all of them show together.
 -#}
 {% macro detect_locales(columns, v, contract) -%}
+{%- set kinds = columns | map(attribute='locale') | unique | list -%}
+{%- for kind in kinds -%}
+{{ assay.tally_evidence(kind, columns, v, contract) }},
+{% endfor -%}
+locales_{{ v }} as (
+    select
+        {%- for column in columns %}
+        {%- set own = 'max(case when ":at" = %d then locale end)' % loop.index %}
+        {{ 'coalesce(%s, max(of_file))' % own if column.locale == 'number' else own }}
+        {{- ' as ' ~ assay.identifier(column.name ~ ':locale') }},
+        {%- endfor %}
+        ":whole" as _sequence
+    from (
+        {%- if 'number' in kinds %}
+        select ":whole", ":at", assay_own_number_locale(":tally") as locale, cast(null as varchar) as of_file
+        from number_tallies_{{ v }} group by ":whole", ":at"
+        union all
+        select ":whole", 0, null, assay_number_locale(":tally") from number_tallies_{{ v }} group by ":whole"
+        {{- '\n        union all' if 'date' in kinds }}
+        {%- endif %}
+        {%- if 'date' in kinds %}
+        select ":whole", ":at", assay_date_locale(":tally") as locale, cast(null as varchar) as of_file
+        from date_tallies_{{ v }} group by ":whole", ":at"
+        {%- endif %}
+    )
+    group by ":whole"
+)
+{%- endmacro %}
+
+{#-
+  The CTE <kind>_tallies_v<n>: what each part of a ":whole" delivery shows of the column ":at" a position. The
+  cells are put one under another, so that the query does not grow with the number of columns.
+-#}
+{% macro tally_evidence(kind, columns, v, contract) -%}
 {%- set is_snapshot, source = contract.delivery == 'snapshot', assay.source_of(contract) -%}
-evidence_{{ v }} as (
-    select
-        {%- for column in columns %}
-        assay_{{ column.locale }}_evidence({{ column.text }}, {{ column.kind }}) as {{ column.evidence }},
-        {%- endfor %}
-        *
-    from values_{{ v }}
-    where _sequence >= {{ source.first_to_survey }}{{ ' and ":is_row"' if not columns | rejectattr('slot') | list }}
-),
-tallies_{{ v }} as (
-    select
-        {%- for column in columns %}
-        assay_{{ column.locale }}_tally({{ column.evidence }}, {{ column.text }}) as {{ column.tally }},
-        {%- endfor %}
-        _sequence{{ ', ":gone_in"' if is_snapshot }}
-    from evidence_{{ v }}
-    {%- if is_snapshot %}
-    left join (
-        select sequence as _sequence, line as _line, gone_in as ":gone_in" from {{ assay.gone_rows() }}
-    ) as gone using (_sequence, _line)
-    {%- endif %}
-    group by _sequence{{ ', ":gone_in"' if is_snapshot }}
-),
-parts_{{ v }} as (
+{%- set cells = [] -%}
+{%- for column in columns -%}
+  {%- if column.locale == kind -%}
+    {%- do cells.append("{':at': %d, 'text': assay_%s_clue(%s, %s)}" % (loop.index, kind, column.text, column.kind)) -%}
+  {%- endif -%}
+{%- endfor -%}
+{{ kind }}_tallies_{{ v }} as (
     select tallies.*, whole.sequence as ":whole"
-    from tallies_{{ v }} as tallies
+    from (
+        select _sequence, ":at", assay_{{ kind }}_tally(evidence, text) as ":tally"{{ ', ":gone_in"' if is_snapshot }}
+        from (
+            select *, assay_{{ kind }}_evidence(text, 'cell') as evidence
+            from (
+                select _sequence, _line, unnest([
+                    {{ assay.wrap(cells) | indent(20) }}
+                ], recursive := true)
+                from values_{{ v }}
+                where _sequence >= {{ source.first_to_survey }}
+                {{- ' and ":is_row"' if not columns | rejectattr('slot') | list }}
+            )
+            where text is not null
+        )
+        {%- if is_snapshot %}
+        left join (
+            select sequence as _sequence, line as _line, gone_in as ":gone_in" from {{ assay.gone_rows() }}
+        ) as gone using (_sequence, _line)
+        {%- endif %}
+        group by _sequence, ":at"{{ ', ":gone_in"' if is_snapshot }}
+    ) as tallies
     inner join {{ source.log }} as part on part.sequence = tallies._sequence
     inner join {{ source.log }} as whole on whole.sequence >= part.sequence
         {%- if is_snapshot %}
@@ -90,27 +127,5 @@ parts_{{ v }} as (
         {%- else %}
         and whole.file_sequence = part.file_sequence
         {%- endif %}
-),
-{%- set numbers = columns | selectattr('locale', 'eq', 'number') | map(attribute='tally') | list %}
-{%- if numbers | length > 1 %}
-files_{{ v }} as (
-    select ":whole", assay_number_locale(":tally") as ":of_file"
-    from (
-        select ":whole", unnest([{{ assay.wrap(numbers, width=72) | indent(12) }}]) as ":tally"
-        from parts_{{ v }}
-    )
-    group by ":whole"
-),
-{%- endif %}
-locales_{{ v }} as (
-    select
-        {%- for column in columns %}
-        {%- set follows = column.locale == 'number' and numbers | length > 1 %}
-        assay_{{ column.locale }}_locale{{ '_or' if follows }}({{ column.tally }}{{ ', ":of_file"' if follows }})
-        {{- ' as ' ~ assay.identifier(column.name ~ ':locale') }},
-        {%- endfor %}
-        ":whole" as _sequence
-    from parts_{{ v }}{{ ' inner join files_%s using (":whole")' % v if numbers | length > 1 }}
-    group by ":whole"
 )
 {%- endmacro %}

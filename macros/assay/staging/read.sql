@@ -33,6 +33,9 @@ documents as not materialized (
 members as not materialized (
     select
         {{ passed }}, _fault, ":members",
+        {%- for slot, value in layout['values'].items() %}
+        {{ value }} as {{ assay.identifier(slot ~ ':member') }},
+        {%- endfor %}
         {{ (assay.undeclared_in_event(layout) if is_cdc else assay.undeclared_members(layout, '":is_declared"'))
             | indent(8) }} as _undeclared
     from (
@@ -46,7 +49,8 @@ fields as not materialized (
         _fault, _undeclared, false as ":is_row",
         {{ assay.misshapen_parents(layout) | indent(8) }} as ":misshapen",
         {%- set present = [] %}
-        {%- for slot, value in layout['values'].items() %}
+        {%- for slot in layout['values'] %}
+        {%- set value = assay.identifier(slot ~ ':member') %}
         {%- do present.append('case when %s is not null then %s end' % (value, assay.literal(slot))) %}
         {{ assay.unless_null_value('assay_json_text(%s)' % value, contract.format) }} as
         {{- ' ' ~ assay.identifier(slot ~ ':field') }},

@@ -4,6 +4,7 @@
     is_broken   the flag column that holds the condition
     violations  SQL for what the record then gets, or null
     is_warning  whether the record is kept all the same
+    failure     for the test of a column's type: see conversion_violations.sql
   `taken` has the names that a flag must not take, in lower case.
 #}
 {% macro record_test(rule, field, value, condition, message, is_warning, taken) %}
@@ -59,6 +60,7 @@
     false,
     taken
   )) %}
+  {% do tests[-1].update({'failure': assay.failed_conversion(column, contract, tests[-1].is_broken)}) %}
   {% for rule in assay.column_rules(column) %}
     {% do tests.append(assay.record_test(
       rule.rule, name, given, rule.is_broken, rule.message, rule.is_warning, taken

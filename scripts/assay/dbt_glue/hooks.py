@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -19,6 +20,7 @@ from assay.core.wording import printable
 from assay.dbt_glue import hash_key
 from assay.dbt_glue.build import Build
 from assay.dbt_glue.macro_cache import keep_compiled_macros
+from assay.dbt_glue.macro_namespaces import build_namespaces_sooner
 from assay.dbt_glue.requests import read_run
 from assay.engines.engine import Engine
 
@@ -52,11 +54,13 @@ def error_of(hook: Callable[[Engine, str], None], engine: Engine, request: str) 
     return None
 
 
+@cache
 def _collect_garbage_less_often() -> None:
-    """dbt makes an object for every macro in each of a node's contexts. At Python's usual pace,
-    looking through those and all that dbt has loaded takes a fifth of a small build."""
+    """Each context is some thousand objects, which would have Python look through all that dbt has
+    loaded again and again."""
     young, *older = gc.get_threshold()
-    gc.set_threshold(young and max(young, 100_000), *older)
+    gc.set_threshold(young and max(young, 50_000), *older)
+    gc.freeze()
 
 
 class DbtHooks:
@@ -64,6 +68,7 @@ class DbtHooks:
 
     def __init__(self, project: Project) -> None:
         keep_compiled_macros(project.root / (dbt_flag("TARGET_PATH") or "target"))
+        build_namespaces_sooner()
         _collect_garbage_less_often()
         self._project = project
         self._build: Build | None = None
