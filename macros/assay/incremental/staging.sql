@@ -25,6 +25,8 @@
   {%- else -%}
     {%- set no_fast_path = {'taken': [], 'others': true} -%}
     {%- set large = no_fast_path if assay.is_sampled() else assay.deliveries_for_fast_path(contract, last) -%}
+    {%- set is_unplanned = assay.is_wide_and_short(contract) -%}
+{{ 'pragma disable_optimizer;\n' if is_unplanned -}}
 set variable assay_first_to_survey = {{ resume[0][1] | int if resume | length else 0 }};
     {%- if not resume | length %}
 create table {{ table }} as select * from ({{ judged }}){{ ' where false' if large.taken }};
@@ -36,11 +38,17 @@ create table {{ table }} as select * from ({{ judged }}){{ ' where false' if lar
 insert into {{ table }}
 select * from ({{ judged }}) where {{ assay.is_among(large.others) if large.taken else '_sequence > %d' % last }};
     {%- endif %}
+    {{- '\npragma enable_optimizer;' if is_unplanned }}
     {%- set has_plain = large.taken != [] or (name == kept.table and kept.has_plain) %}
     {%- set state = {'rules': rules, 'table': name, 'has_plain': has_plain} %}
 {{ assay.view_with_state(target, assay.staged_records(target, contract, state), state) }}
   {%- endif -%}
 {%- endmacro %}
+
+{# Whether optimising the feed's query would take longer than running it as it is written. #}
+{% macro is_wide_and_short(contract) %}
+  {% do return(contract.columns | length > 40 and run_query(assay.rows_in_log(contract, none))[0][0] < 5000) %}
+{% endmacro %}
 
 {% macro rules_hash(contract, judged) %}
   {% set reread = run_query(

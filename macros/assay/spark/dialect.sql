@@ -48,3 +48,5 @@ chain as (
 {% macro spark__hash_of_values(values) %}hash(cast(to_json(row({{ values | join(', ') }})) as varchar)){% endmacro %}
 
 {% macro spark__exact_text(text) %}{{ text }}{% endmacro %}
+
+{% macro spark__long_list(listed) %}{{ listed }}{% endmacro %}

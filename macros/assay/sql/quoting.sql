@@ -22,18 +22,19 @@
 {%- endmacro %}
 
 {% macro literals(texts) -%}
-  {% for text in texts %}{{ assay.literal(text) }}{{ ', ' if not loop.last }}{% endfor %}
+  {%- set texts = texts | map('string') | list -%}
+  {%- if texts and (texts | join).isprintable() -%}
+    '{{ texts | map('replace', "'", "''") | join("', '") }}'
+  {%- else -%}
+    {% for text in texts %}{{ assay.literal(text) }}{{ ', ' if not loop.last }}{% endfor %}
+  {%- endif -%}
 {%- endmacro %}
 
 {#- Values from a contract, to compare with a column of this type. A time with no offset is UTC. -#}
 {% macro typed_literals(values, type) -%}
+  {%- if type.family == 'varchar' %}{% do return(assay.literals(values)) %}{% endif -%}
   {%- for value in values -%}
-    {%- if type.family == 'varchar' -%}
-      {{ assay.literal(value) }}
-    {%- else -%}
-      cast({{ assay.literal(assay.written_value(value, type)) }} as {{ type.sql }})
-    {%- endif -%}
-    {{ ', ' if not loop.last }}
+    cast({{ assay.literal(assay.written_value(value, type)) }} as {{ type.sql }}){{ ', ' if not loop.last }}
   {%- endfor -%}
 {%- endmacro %}
 

@@ -28,12 +28,13 @@
 
 {#- A cell takes the spelling of the one enum value that it matches in another case. -#}
 {% macro convert_enum(text, kind, enum) -%}
-  {%- set in_lower_case, distinct = enum | map('lower') | list, [] -%}
-  {%- for value in enum if in_lower_case.count(value | lower) == 1 %}{% do distinct.append(value) %}{% endfor -%}
+  {%- set in_lower_case = enum | map('lower') | list -%}
+  {%- set first, last = dict(zip(in_lower_case | reverse, enum | reverse)), dict(zip(in_lower_case, enum)) -%}
+  {%- set distinct = last.values() | select('in', set(first.values())) | list -%}
   {%- if distinct -%}
     {%- set lists = ['[%s]' % assay.literals(distinct), '[%s]' % assay.literals(distinct | map('lower') | list)] -%}
 case when {{ kind }} = 'cell'
-    and {{ text }} not in ({{ assay.literals(enum) }})
+    and {{ assay.breaks_enum(text, enum, {'family': 'varchar'}) }}
     then {{ assay.sql_call('assay_respell', [text] + lists) | indent(4) }}
     else assay_varchar({{ text }}, {{ kind }}) end
   {%- else -%}

@@ -1,5 +1,5 @@
 """dbt wraps every macro anew for each context, of which a model has about six. With Assay's several
-hundred macros that takes a quarter of a small build. This gives the same namespace with less work."""
+hundred macros that takes a quarter of a small build. This gives the same with less work."""
 
 from collections.abc import Callable, Mapping
 from importlib.metadata import version

@@ -43,10 +43,22 @@ _PERSONAL_VALUE = "|".join(
 )
 
 
-def is_personal(connection: DuckDBPyConnection, draft: Draft, column: DraftColumn) -> bool:
+def personal_columns(connection: DuckDBPyConnection, draft: Draft) -> set[str]:
     """Reads the table `records`."""
-    if column.data_type == "varchar" and _has_personal_values(connection, column):
-        return True
+    named = {column.name for column in draft.columns if _has_personal_name(draft, column)}
+    texts = [column.name for column in draft.columns if column.data_type == "varchar"]
+    if not texts:
+        return named
+    cells = ", ".join(f"{{'name': {literal(name)}, 'text': {identifier(name)}}}" for name in texts)
+    found = connection.execute(f"""
+        select name from (select unnest([{cells}], recursive := true) from records)
+        group by name
+        having avg(cast(regexp_full_match(text, {literal(_PERSONAL_VALUE)}) as int)) >= 0.5
+    """).fetchall()
+    return named | {name for (name,) in found}
+
+
+def _has_personal_name(draft: Draft, column: DraftColumn) -> bool:
     name, feed = snake_case(column.name), snake_case(draft.feed)
     if column.data_type == "boolean" or _ABOUT_IT.search(name):
         return False
@@ -65,9 +77,3 @@ def is_personal(connection: DuckDBPyConnection, draft: Draft, column: DraftColum
 def _last(nouns: re.Pattern[str], name: str) -> int:
     """In `team_players` the last noun says what a row is."""
     return max((at for at, word in enumerate(name.split("_")) if nouns.search(word)), default=-1)
-
-
-def _has_personal_values(connection: DuckDBPyConnection, column: DraftColumn) -> bool:
-    matches = f"regexp_full_match({identifier(column.name)}, {literal(_PERSONAL_VALUE)})"
-    [(share,)] = connection.execute(f"select avg(cast({matches} as int)) from records").fetchall()
-    return bool(share and share >= 0.5)

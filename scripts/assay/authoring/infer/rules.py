@@ -4,7 +4,7 @@ from duckdb import DuckDBPyConnection
 
 from assay.authoring.infer import names
 from assay.authoring.infer.keys import suggest_key
-from assay.authoring.infer.personal import is_personal
+from assay.authoring.infer.personal import personal_columns
 from assay.authoring.infer.profile import Profile
 from assay.contracts.drafts import Draft, DraftColumn
 from assay.core.sql import identifier
@@ -17,13 +17,14 @@ _MOST_ENUM_LENGTH = 30
 def suggest_rules(connection: DuckDBPyConnection, draft: Draft, profiles: list[Profile]) -> None:
     counts = ", ".join(f"count({identifier(column.name)})" for column in draft.columns)
     [(total, *given)] = connection.execute(f"select count(*), {counts} from records").fetchall()
+    personal = personal_columns(connection, draft)
     for column, profile, count in zip(draft.columns, profiles, given, strict=True):
         is_text = column.data_type == "varchar"
         if total and count == total:
             column.rules = {"required": True} | column.rules
         if is_text and profile.all_are("email") and not profile.placeholders:
             column.rules |= {"format": "email", "pii": True}
-        elif is_personal(connection, draft, column):
+        elif column.name in personal:
             column.rules["pii"] = True
         elif (
             is_text and count >= _LEAST_ENUM_RECORDS and (enum := _enum(connection, column, count))

@@ -14,13 +14,15 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelt
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 from assay.landing.readers.reading import MOST_RECORD_BYTES, Refused
-from assay.landing.readers.xlsx.xml import elements
+from assay.landing.readers.xlsx.xml import TEXT, USUAL, Usual, elements, unescape
 
 MOST_LISTED = 2**20
 """Of styles, of sheets, and of merged ranges."""
 # Their patterns depend on the reader's language: Chinese, Japanese, Korean and Thai.
 _LOCAL_DATE_FORMATS = {*range(27, 37), *range(50, 59), *range(71, 82)}
 _OFFSET_BYTES = 8
+_STRING = '<si><t(?: xml:space="preserve")?>{}</t></si>'
+_STRINGS = Usual(b"</si>", re.compile(f"(?:[ \r\n]*+{_STRING.format(TEXT)})++"))
 
 
 class Sheet(NamedTuple):
@@ -46,8 +48,12 @@ class SharedStrings:
 
     def load(self, part: IO[bytes]) -> None:
         end = start = 0
-        for _, (name, parent, _, text) in elements(part):
-            if name == "t" and parent != "rPh":
+        for _, (name, parent, _, text) in elements(part, _STRINGS):
+            if name == USUAL:
+                for one in re.findall(_STRING.format("([^<]*)"), text):
+                    start = end = end + self._texts.write(unescape(one).encode())
+                    self._ends.write(end.to_bytes(_OFFSET_BYTES))
+            elif name == "t" and parent != "rPh":
                 end += self._texts.write(text.encode())
                 if end - start > MOST_RECORD_BYTES:
                     raise Refused("the workbook has a cell above the limit of 16 MiB for a record")

@@ -1,7 +1,8 @@
 """A worksheet's rows, with each cell as the text that it stands for."""
 
 import contextlib
-from collections.abc import Iterator
+import re
+from collections.abc import Generator, Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -10,12 +11,31 @@ from openpyxl.utils.datetime import from_excel, from_ISO8601
 from openpyxl.utils.escape import unescape
 
 from assay.landing.readers.reading import MOST_RECORD_BYTES, Refused, Row
+from assay.landing.readers.xlsx import xml
 from assay.landing.readers.xlsx.book import Book, Sheet, Style
-from assay.landing.readers.xlsx.xml import elements
 
 _MOST_DIGITS = 15
 """What a spreadsheet keeps and shows. Those after are noise, as in 0.30000000000000004."""
 _MOST_COLUMNS = 16384
+_CELL_TWICE = "row {} has a cell twice, or too many"
+_TOO_LONG = "row {} is above the limit of 16 MiB for a record"
+
+_ATTRIBUTES = r"""(?: [A-Za-z][A-Za-z0-9:]*+="[^"<>&\x00-\x1f]*+")*+"""
+_VALUE = rf"""<v>{xml.TEXT}</v>|<is><t(?: xml:space="preserve")?>{xml.TEXT}</t></is>"""
+_FORMULA = rf"<f{_ATTRIBUTES} ?(?:/>|>{xml.TEXT}</f>)(?=<v>[^<])"
+_CELL = r"""<c r="[A-Z]{1,3}[0-9]++"(?: s="[0-9]++")?(?: t="[A-Za-z]++")? ?"""
+_ROWS = xml.Usual(
+    b"</row>",
+    re.compile(
+        rf"""(?:[ \r\n]*+<row r="[0-9]++"{_ATTRIBUTES} ?"""
+        rf"(?:/>|>(?:{_CELL}(?:/>|>(?:{_FORMULA})?(?:{_VALUE})?</c>))*+</row>))++"
+    ),
+)
+_FILLED_CELL = re.compile(
+    r'<c r="([A-Z]++)[0-9]++"(?: s="([0-9]++)")?(?: t="(\w++)")? ?>'
+    r"(?:<f[^>]*+>(?:[^<]*+</f>)?)?(?:<v>|<is><t[^>]*+>)([^<]++)"
+)
+_AS_SHOWN = re.compile(r"-?[1-9][0-9]*(?:\.[0-9]*[1-9])?")
 
 _Cell = tuple[str, str]
 """Its text, and its mark in `Row.typed`."""
@@ -26,18 +46,20 @@ def sheet_rows(book: Book, sheet: Sheet) -> Iterator[Row]:
     number = column = size = 0
     cells: dict[int, _Cell] = {}
     value = formula = fault = None
-    with book.open(sheet.part) as xml:
-        for is_opening, (name, parent, given, text) in elements(xml):
-            if name == "v" or (name == "t" and parent != "rPh"):
+    with book.open(sheet.part) as part:
+        for is_opening, (name, parent, given, text) in xml.elements(part, _ROWS):
+            if name == xml.USUAL:
+                number = yield from _usual_rows(book, text, number)
+            elif name == "v" or (name == "t" and parent != "rPh"):
                 value = text if name == "v" else (value or "") + text
                 size += len(text)
             elif name == "c":
                 letters = given.get("r", "").rstrip("0123456789")
                 column = column_index_from_string(letters) if letters else column + 1
                 if column in cells or column > _MOST_COLUMNS:
-                    raise ValueError(f"row {number} has a cell twice, or too many")
+                    raise ValueError(_CELL_TWICE.format(number))
                 if value:
-                    cells[column] = _cell(book, given, value)
+                    cells[column] = _cell(book, given.get("s"), given.get("t"), value)
                     size += len(cells[column][0])
                 elif formula and (value is None or given.get("t") not in {"str", "inlineStr"}):
                     cells[column], fault = (formula, "0"), _unsaved(column, number)
@@ -46,16 +68,40 @@ def sheet_rows(book: Book, sheet: Sheet) -> Iterator[Row]:
             elif name == "f" and parent == "c":
                 formula = f"={text}"
             elif is_opening:
-                number, last = int(float(given.get("r", number + 1))), number
-                if number <= last:
-                    raise ValueError(f"row {number} comes after row {last}")
+                number = _after(number, int(float(given.get("r", number + 1))))
                 cells, column, size, fault = {}, 0, 0, None
             elif name == "row" and cells:
-                filled = [cells.get(at + 1, ("", "0")) for at in range(max(cells))]
-                texts, marks = zip(*filled, strict=True)
-                yield Row(number, list(texts), fault, typed="".join(marks))
+                yield _row(number, cells, fault)
             if size > 2 * MOST_RECORD_BYTES:
-                raise Refused(f"row {number} is above the limit of 16 MiB for a record")
+                raise Refused(_TOO_LONG.format(number))
+
+
+def _usual_rows(book: Book, text: str, number: int) -> Generator[Row, None, int]:
+    """As `sheet_rows`, in a fifth of the time. Returns the number of the last."""
+    for row in text.split('<row r="')[1:]:
+        number, size = _after(number, int(row[: row.index('"')])), 0
+        cells: dict[int, _Cell] = {}
+        for letters, style, kind, value in _FILLED_CELL.findall(row):
+            column = column_index_from_string(letters)
+            if column in cells or column > _MOST_COLUMNS:
+                raise ValueError(_CELL_TWICE.format(number))
+            cell = cells[column] = _cell(book, style, kind, xml.unescape(value))
+            if (size := size + len(cell[0])) > 2 * MOST_RECORD_BYTES:
+                raise Refused(_TOO_LONG.format(number))
+        if cells:
+            yield _row(number, cells, None)
+    return number
+
+
+def _after(last: int, number: int) -> int:
+    if number <= last:
+        raise ValueError(f"row {number} comes after row {last}")
+    return number
+
+
+def _row(number: int, cells: dict[int, _Cell], fault: str | None) -> Row:
+    texts, marks = zip(*[cells.get(at, ("", "0")) for at in range(1, max(cells) + 1)], strict=True)
+    return Row(number, list(texts), fault, typed="".join(marks))
 
 
 def _unsaved(column: int, row: int) -> str:
@@ -65,10 +111,10 @@ def _unsaved(column: int, row: int) -> str:
     )
 
 
-def _cell(book: Book, given: dict[str, str], value: str) -> _Cell:
-    match given.get("t", "n"):
+def _cell(book: Book, style: str | None, kind: str | None, value: str) -> _Cell:
+    match kind or "n":
         case "n":
-            index = int(given.get("s") or 0)
+            index = int(style) if style else 0
             return _number(value, book.styles[index] if index < len(book.styles) else Style(), book)
         case "e":
             return value, "e"
@@ -78,10 +124,12 @@ def _cell(book: Book, given: dict[str, str], value: str) -> _Cell:
             return _moment(from_ISO8601(value))
         case "s":
             value = book.strings[int(value)]
-    return unescape(value).encode(errors="replace").decode(), "0"
+    return unescape(value).encode(errors="replace").decode() if "_x" in value else value, "0"
 
 
 def _number(text: str, style: Style, book: Book) -> _Cell:
+    if not style.is_date and len(text) <= _MOST_DIGITS and _AS_SHOWN.fullmatch(text):
+        return text.zfill(style.padded_to), "1"
     value = int(text) if text.lstrip("-").isdigit() else float(text)
     if style.is_date:
         with contextlib.suppress(OverflowError, ValueError):
