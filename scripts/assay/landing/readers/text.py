@@ -74,8 +74,11 @@ class Lines:
     def is_rest(self, window: bytes) -> bool:
         return not self._has_more and len(window) == len(self._buffer) - self._start
 
-    def advance(self, size: int) -> None:
-        self.number += count_line_ends(self._buffer[self._start : self._start + size])
+    def advance(self, size: int, count_lines: int | None = None) -> None:
+        """`count_lines` spares counting the line ends in those bytes."""
+        if count_lines is None:
+            count_lines = count_line_ends(self._buffer[self._start : self._start + size])
+        self.number += count_lines
         self._start += size
 
     def _fill(self, size: int) -> None:

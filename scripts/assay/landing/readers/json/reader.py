@@ -112,8 +112,8 @@ def _lines(lines: Lines) -> Iterator[tuple[np.ndarray, pa.Array]]:
     while block := lines.peek(text.BLOCK_BYTES):
         texts, _ = text.split_lines(block)
         numbers = lines.number + np.arange(len(texts))
-        lines.advance(len(block))
-        yield numbers, texts
+        lines.advance(len(block), len(texts) - (block[-1:] not in b"\r\n"))
+        yield numbers, texts.view(pa.string()) if block.isascii() else texts
 
 
 def _records(numbers: np.ndarray, texts: pa.Array) -> pa.Table:

@@ -87,11 +87,11 @@ class Checker:
         return records.set_column(2, "_fault", faults)
 
     def _are_unlike(self, records: pa.Table) -> pa.Array:
-        raws = records["_raw"].combine_chunks().cast(pa.binary())
+        raws = records["_raw"].cast(pa.binary())
         longest = pc.max(pc.binary_length(raws)).as_py() or 0
         with contextlib.suppress(pa.ArrowInvalid):  # RE2 may find the pattern too large.
             if self._pattern and longest <= MOST_RECORD_BYTES:
-                return pc.invert(pc.match_substring_regex(raws, self._pattern))
+                return pc.invert(pc.match_substring_regex(raws, self._pattern)).combine_chunks()
         return pa.repeat(True, len(records))
 
     def _parsed(self, records: pa.Table) -> pa.Table:
