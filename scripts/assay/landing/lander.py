@@ -313,7 +313,7 @@ class Lander:
     ) -> Found:
         pending = self._pending
         snapshot = pending.spool(tables, reading.header)
-        spellings = spellings_in(snapshot, self._contract)
+        spellings = spellings_in(pending, snapshot, self._contract)
         if since is None or reads_otherwise(since[1].spellings, spellings):
             pending.keep(snapshot, reading.contents, sequence)
             return {"spellings": spellings}

@@ -6,9 +6,11 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -131,6 +133,11 @@ class Pending:
         self._numbers = (f"{prefix}{number}" for number in itertools.count(1))
         self._shared: dict[object, Part] = {}
         self._originals = {f.sha256: f.path for f in bronze.files if f.kind == "original"}
+
+    @cached_property
+    def database(self) -> duckdb.DuckDBPyConnection:
+        """For comparing snapshots. Starting one takes longer than comparing two small ones."""
+        return duckdb.connect(config={"temp_directory": str(self._bronze.incoming / "spill")})
 
     def new_part(self, kind: Kind, header: list[str] | None = None) -> Part:
         return Part(self._bronze.incoming / f"{next(self._numbers)}.parquet", kind, header)

@@ -49,12 +49,13 @@ def keep_differences(
     layout = tuple(snapshot.header.items()), snapshot.has_types
     delivered = {layout: [Source(snapshot.file, frozenset())]} if snapshot.count_rows else {}
 
-    spill = str(snapshot.file.with_suffix(".spill"))
-    with duckdb.connect(config={"temp_directory": spill}) as connection:
+    with pending.database.cursor() as connection:
         connection.execute("set TimeZone = 'UTC'")
-        connection.execute(f"create table gone as {gone}")
+        connection.execute(f"create temp table gone as {gone}")
         before, after = _numbered(stored, since, compared), _numbered(delivered, sequence, compared)
-        connection.execute(f"create table before as {before}; create table after as {after}")
+        connection.execute(
+            f"create temp table before as {before}; create temp table after as {after}"
+        )
         went = pending.new_part("gone")
         _copy(
             connection,

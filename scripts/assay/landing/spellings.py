@@ -11,7 +11,7 @@ import duckdb
 from assay.contracts import macros
 from assay.contracts.contract import Contract
 from assay.core.sql import identifier, read_parquet
-from assay.landing.parts import Part
+from assay.landing.parts import Part, Pending
 
 _TWO_READINGS = {
     "number": r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$",
@@ -19,7 +19,7 @@ _TWO_READINGS = {
 }
 
 
-def spellings_in(snapshot: Part, contract: Contract) -> dict[str, str] | None:
+def spellings_in(pending: Pending, snapshot: Part, contract: Contract) -> dict[str, str] | None:
     """As `Delivery.spellings`. What the contract states needs no evidence."""
     format_ = contract.format
     is_stated = {
@@ -33,8 +33,7 @@ def spellings_in(snapshot: Part, contract: Contract) -> dict[str, str] | None:
         return {} if kinds else None
     rows, pairs = read_parquet([snapshot.file]), [(k, c) for k in kinds for c in texts]
     tests = [f"bool_or(regexp_matches({identifier(c)}, '{_TWO_READINGS[k]}'))" for k, c in pairs]
-    with duckdb.connect() as connection:
-        [answers] = connection.execute(f"select {', '.join(tests)} from {rows}").fetchall()
+    [answers] = pending.database.execute(f"select {', '.join(tests)} from {rows}").fetchall()
     open_pairs = [pair for pair, has_any in zip(pairs, answers, strict=True) if has_any]
     # A column of numbers may follow the others of its file.
     has_numbers = any(kind == "number" for kind, _ in open_pairs)

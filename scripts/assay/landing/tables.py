@@ -166,7 +166,7 @@ def _store(
     types, landed = entry.shape.types, [one for one in own if one.outcome == "landed"]
     snapshot = pending.spool(rows, list(types))
     snapshot.column_types = types
-    spellings = spellings_in(snapshot, contract)
+    spellings = spellings_in(pending, snapshot, contract)
     count = snapshot.count_rows
     found = {"spellings": spellings, "rows_delivered": count}
     last = landed[-1] if landed else None
