@@ -59,7 +59,7 @@ test-servers: $(READY)
 
 # See docs/speed.md. BENCH passes arguments, such as BENCH="first-load --runs 1".
 bench: $(READY)
-	$(UV) sync --locked --inexact --group bench
+	$(UV) sync --locked --inexact --group bench --extra spark
 	$(BIN)/python -m bench $(BENCH)
 
 lint: ruff mypy sqlfluff layers

@@ -11,9 +11,10 @@ from bench.bench import Figure
 from bench.feed_cases import FeedCases
 from bench.shape_cases import ShapeCases
 from bench.shop_cases import ShopCases
+from bench.spark_cases import SparkCases
 
 
-class Cases(FeedCases, ShapeCases, ShopCases):
+class Cases(FeedCases, ShapeCases, ShopCases, SparkCases):
     pass
 
 
@@ -39,6 +40,8 @@ CASES = {
         Cases.validate,
         Cases.kafka,
         Cases.large_shop,
+        Cases.spark_shop,
+        Cases.spark_orders,
     )
 }
 

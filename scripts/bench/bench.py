@@ -1,5 +1,6 @@
 """What every case is given, and what it gives."""
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -8,8 +9,9 @@ from typing import NamedTuple
 
 import click
 
+from assay.core import disk
 from bench import orders
-from bench.timing import Timing, medians
+from bench.timing import Timing, medians, timed
 
 DAYS = 100
 
@@ -38,6 +40,13 @@ class Bench:
             )
             click.echo(f"  {', '.join(steps)}", err=True)
         return medians(rounds)
+
+    def peer(self, tool: str, file: Path, argument: Path | None = None) -> Timing:
+        """Runs bench.with_<tool> in an empty folder."""
+        scratch = disk.empty_folder(self.folder / "peer")
+        return timed(
+            [sys.executable, "-m", f"bench.with_{tool}", file, argument or scratch], scratch
+        )
 
     def orders_file(self, count: int, suffix: str = "csv", first: int = 0, bad: int = 1) -> Path:
         file = self.folder / "data" / f"orders_{first}_{count}_{bad}.{suffix}"

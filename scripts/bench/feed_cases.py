@@ -68,7 +68,7 @@ class FeedCases(Bench):
         schema = self.folder / "orders.schema.json"
         schema.write_text(project.assay("export", "orders", "--to", "jsonschema"))
         file = self.orders_file(self.records, "jsonl")
-        loop = json.loads(self._peer("jsonschema", file, schema).output)
+        loop = json.loads(self.peer("jsonschema", file, schema).output)
         theirs, ours = loop["records"] / loop["seconds"], self.records / work
         detail = f"{ours:,.0f} and {theirs:,.0f} records/s"
         yield Figure(
@@ -200,7 +200,7 @@ class FeedCases(Bench):
         project.clear()
         took |= {"no data": project.build(), "first": project.load(file)}
         took |= {
-            name: self._peer(tool, file)
+            name: self.peer(tool, file)
             for name, tool in [("peer", "dataframely"), ("floor", "duckdb")]
         }
         require_agreement(
@@ -209,10 +209,3 @@ class FeedCases(Bench):
         took["same"] = project.build()
         project.deliver(more, "orders")
         return took | {"more": project.build()}
-
-    def _peer(self, tool: str, file: Path, argument: Path | None = None) -> Timing:
-        scratch = DbtProject(self.folder / "peer").root
-        scratch.mkdir()
-        return timed(
-            [sys.executable, "-m", f"bench.with_{tool}", file, argument or scratch], scratch
-        )

@@ -46,10 +46,10 @@ class DbtProject:
         for name in ("landing", "warehouse"):
             shutil.rmtree(self.root / name, ignore_errors=True)
 
-    def load(self, source: Path) -> Timing:
+    def load(self, source: Path, *flags: str) -> Timing:
         self.clear()
         self.deliver(source, "orders")
-        return self.build()
+        return self.build(*flags)
 
     def commit(self) -> None:
         git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.com"]

@@ -68,9 +68,17 @@ create macro assay_plain_decimal(scientific) as
         )[1] end
     )[1];
 
--- Debezium's decimal with no fixed scale: {"scale": 2, "value": "BOI="}.
-create macro assay_scaled_decimal(text) as
-    assay_base64_decimal(json_extract_string(text, '/value'), json_extract_string(text, '/scale'));
+-- The same of a text in its stated scale, or of Debezium's decimal with no fixed scale: {"scale": 2, "value": "BOI="}.
+create macro assay_unscaled(text, kind, stated) as
+    list_transform(
+        [case when kind = 'object' then json_extract(text, ['/value', '/scale']) end],
+        lambda _parts: list_transform(
+            [case when _parts is null then text else assay_json_text(_parts[1]) end],
+            lambda _digits: assay_base64_decimal(
+                _digits, case when _parts is null then cast(stated.scale as varchar) else assay_json_text(_parts[2]) end
+            )
+        )[1]
+    )[1];
 
 create macro assay_is_scaled(text, kind) as
     kind = 'object' and regexp_full_match(text, '[{](?:\s*"(?:scale|value)"\s*:[^,]+,?){2}[}]');
@@ -110,9 +118,8 @@ create macro assay_decode_number(text, kind, stated, is_event) as
     case
         when text is null then null
         when stated.name = 'string' and kind = 'string' then {'text': text, 'kind': 'number'}
-        when stated.name = 'base64' and kind in ('string', 'cell')
-            then {'text': assay_base64_decimal(text, stated.scale), 'kind': 'number'}
-        when is_event and assay_is_scaled(text, kind) then {'text': assay_scaled_decimal(text), 'kind': 'number'}
+        when (stated.name = 'base64' and kind in ('string', 'cell')) or (is_event and assay_is_scaled(text, kind))
+            then {'text': assay_unscaled(text, kind, stated), 'kind': 'number'}
         when is_event and kind = 'string' and stated.name is null
             and regexp_full_match(text, '-?[0-9]+(?:[.][0-9]+)?|(?:[A-Za-z0-9+/=]{4})+')
             then {'text': text, 'kind': 'encoded'}
@@ -123,10 +130,10 @@ create macro assay_decode_number(text, kind, stated, is_event) as
 create macro assay_decode_text(text, kind, stated) as
     case
         when text is null then null
-        when stated.name = 'base64' and kind = 'string'
-            then {'text': assay_plain_decimal(assay_base64_decimal(text, stated.scale)), 'kind': kind}
-        when assay_is_scaled(text, kind)
-            then {'text': assay_plain_decimal(assay_scaled_decimal(text)), 'kind': 'string'}
+        when (stated.name = 'base64' and kind = 'string') or assay_is_scaled(text, kind) then {
+            'text': list_transform([assay_unscaled(text, kind, stated)], lambda _e: assay_plain_decimal(_e))[1],
+            'kind': 'string'
+        }
         when assay_is_count(text, kind, stated) then {
             'text': left(assay_epoch_text(text, stated.name, stated.meaning), if(stated.name = 'days', 10, 99)),
             'kind': 'string'

@@ -54,19 +54,16 @@ create table {{ table }} as {{ assay.exceptions_sql(contract, staging, parents) 
   A parent that keeps its table has lost no member.
 #}
 {% macro fates_state(contract, basis, staging, parents, kept) %}
+  {% set verdict = 'cast(to_json(row(sequence, status, verdict_reason, cut_line)) as varchar)' %}
   {% set query %}
     with recursive {{ assay.delivery_verdicts(contract, staging) }}
     select
         {%- for counted in ['true', 'sequence <= %d' % kept.get('last_logged', 0)] %}
-        md5(coalesce(
-            string_agg(to_json(row(sequence, status, verdict_reason, cut_line)), '' order by sequence)
-                filter ({{ counted }}),
-            ''
-        )),
+        md5(cast(coalesce(sum(hash({{ verdict }})) filter ({{ counted }}), 0) as varchar)) as verdicts_{{ loop.index }},
         {%- endfor %}
-        coalesce(max(sequence), 0),
-        (select coalesce(max(_sequence), 0) from {{ staging }}),
-        (select count(*) from {{ assay.dismissals(contract) }})
+        coalesce(max(sequence), 0) as last_logged,
+        (select coalesce(max(_sequence), 0) from {{ staging }}) as last_judged,
+        (select count(*) from {{ assay.dismissals(contract) }}) as count_dismissals
     from verdicts
   {% endset %}
   {% set found = run_query(query)[0] %}
@@ -82,7 +79,9 @@ create table {{ table }} as {{ assay.exceptions_sql(contract, staging, parents) 
     {% do progress.append(state.progress) %}
   {% endfor %}
   {% for seed in parents.seeds.values() %}
-    {% do basis.append(run_query('select cast(sum(hash(":row")) as varchar) from %s as ":row"' % seed)[0][0]) %}
+    {% do basis.append(run_query(
+      'select cast(sum(hash(cast(to_json(":row") as varchar))) as varchar) from ' ~ assay.as_rows(seed)
+    )[0][0]) %}
   {% endfor %}
   {% do return({
     'basis': local_md5(basis | join('\n')), 'progress': local_md5(progress | join('\n')),
@@ -90,25 +89,35 @@ create table {{ table }} as {{ assay.exceptions_sql(contract, staging, parents) 
   }) %}
 {% endmacro %}
 
-{#- A snapshot, or a file that replaces another, also changes the fates of keys that it does not have. -#}
-{% macro extend_exceptions(contract, staging, parents, table, last_judged) -%}
-{%- set is_partial = contract.delivery != 'snapshot' and contract.resent != 'replace' -%}
+{#-
+  The keys to decide again: their `sql`, and the condition that `records` have one of the `touched`. None for a
+  snapshot, or where a file replaces another, since that also changes the fates of keys that it does not have.
+-#}
+{% macro touched_keys(contract, staging, exceptions, last_judged) -%}
+{%- if contract.delivery == 'snapshot' or contract.resent == 'replace' %}{% do return(none) %}{% endif -%}
 {%- set identity = {'key': contract.key or ['_sequence', '_line']} -%}
-{%- set is_touched = assay.same_key(identity, 'records', 'touched') -%}
-{%- if is_partial %}
-create or replace temp table ":touched" as
+{%- set sql -%}
 select {{ assay.identifiers(identity.key) }} from {{ staging }} where _sequence > {{ last_judged }}
 union
-select {{ assay.identifiers(identity.key) }} from {{ table }} where ":is_orphan"
-{{- '\nunion\n(%s)' % assay.linked_keys(contract, staging) if contract.delivery == 'cdc' }};
+select {{ assay.identifiers(identity.key) }} from {{ exceptions }} where ":is_orphan"
+{{- '\nunion\n(%s)' % assay.linked_keys(contract, staging) if contract.delivery == 'cdc' }}
+{%- endset -%}
+{%- do return({'sql': sql, 'condition': assay.same_key(identity, 'records', 'touched')}) -%}
+{%- endmacro %}
+
+{% macro extend_exceptions(contract, staging, parents, table, last_judged) -%}
+{%- set touched = assay.touched_keys(contract, staging, table, last_judged) -%}
+{%- if touched %}
+create or replace temp table ":touched" as
+{{ touched.sql }};
 
 create or replace temp table ":pool" as
-select * from {{ staging }} as records semi join ":touched" as touched on {{ is_touched }};
+select * from {{ staging }} as records semi join ":touched" as touched on {{ touched.condition }};
 {% endif %}
 create or replace temp table ":decided" as
-{{ assay.exceptions_sql(contract, staging, parents, '":pool"' if is_partial else none, table) }};
+{{ assay.exceptions_sql(contract, staging, parents, '":pool"' if touched else none, table) }};
 
-delete from {{ table }} as records{{ ' using ":touched" as touched where ' ~ is_touched if is_partial }};
+delete from {{ table }} as records{{ ' using ":touched" as touched where ' ~ touched.condition if touched }};
 insert into {{ table }} select * from ":decided";
 {%- for name in ['touched', 'pool', 'decided'] %}
 drop table if exists temp.":{{ name }}";

@@ -2,7 +2,9 @@
   Staging and the fates are views over tables of their own. What a build must know to extend one is
   kept as JSON in its view's comment, so it changes in the same transaction as the rows.
 #}
-{% macro kept_state(relation) %}
+{% macro kept_state(relation) %}{% do return(adapter.dispatch('kept_state', 'assay')(relation)) %}{% endmacro %}
+
+{% macro default__kept_state(relation) %}
   {% set found = run_query('select comment from duckdb_views() where %s and view_name = %s' % (
     assay.in_schema_of(relation), assay.literal(relation.identifier)
   )) %}

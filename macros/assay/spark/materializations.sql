@@ -1,6 +1,6 @@
 {#
   On Spark, staging and the fates are Parquet tables. Staging is appended to while the hash of its
-  rules, a property of the table, stays the same. The fates are decided anew in each build.
+  rules stays the same. What DuckDB keeps in a view's comment is a property of the table here.
 #}
 {% materialization assay_staging, adapter='assay_spark' %}
   {% do assay.require_functions() %}
@@ -12,11 +12,13 @@
 
 {% materialization assay_fates, adapter='assay_spark' %}
   {% set meta = config.get('meta') %}
-  {% set views = assay.views_to_fold(assay.load_contract(meta.assay_feed)) %}
+  {% set contract = assay.load_contract(meta.assay_feed) %}
+  {% set views = assay.views_to_fold(contract) %}
   {% do assay.require_functions() %}
   {{ run_hooks(pre_hooks) }}
-  {% do assay.staging_for_fates(meta) %}
-  {% do assay.spark_run(assay.spark_replacement(this, sql)) %}
+  {% set staging = assay.staging_for_fates(meta) %}
+  {% set parents = assay.parent_relations(meta.assay_feeds, meta.assay_seeds) %}
+  {% do assay.spark_run(assay.spark_fates_statements(this, contract, sql, staging, parents)) %}
   {% do assay.make_folded_views(views) %}
   {{ run_hooks(post_hooks) }}
   {{ return({'relations': [this.incorporate(type='table')]}) }}
@@ -38,26 +40,27 @@
 {% macro spark_staging_statements(target, contract, judged) %}
   {% set is_kept = load_cached_relation(target) is not none and not should_full_refresh() %}
   {% set rules = assay.rules_hash(contract, judged) %}
-  {% set has_same_rules = is_kept and assay.spark__staged_by(target) == rules %}
+  {% set has_same_rules = is_kept and assay.kept_state(target).rules == rules %}
   {% set resume = run_query(assay.resume_point_sql(contract.feed, target)) if has_same_rules else [] %}
   {% if resume | length and resume[0][1] is none %}{% do return([]) %}{% endif %}
   {% set judged = judged | replace(assay.first_to_survey(), resume[0][1] | int if resume | length else 0) %}
-  {% if not resume | length %}{% do return(assay.spark_replacement(target, judged, rules)) %}{% endif %}
+  {% if not resume | length %}
+    {% do return(assay.spark_replacement(target, judged, {'rules': rules, 'table': assay.new_table_name(target)})) %}
+  {% endif %}
   {% set new_records = 'select * from (%s) where _sequence > %d' % (judged, resume[0][0] | int) %}
   {% do return(['insert into %s %s %s' % (target, adapter.to_translate(), new_records)]) %}
 {% endmacro %}
 
 {# The old table stays until the new one is whole. #}
-{% macro spark_replacement(target, select, rules='') %}
+{% macro spark_replacement(target, select, state={}) %}
   {% set aside = assay.beside(target, 'aside') %}
-  {% do return(assay.spark_creation(aside, select, rules) + assay.spark_move(aside, target)) %}
+  {% do return(assay.spark_creation(aside, select, state) + assay.spark_move(aside, target)) %}
 {% endmacro %}
 
-{% macro spark_creation(table, select, rules='') %}
+{% macro spark_creation(table, select, state={}) %}
   {% do return([
     'drop table if exists ' ~ table,
-    "create table %s using parquet tblproperties ('assay.rules' = '%s') as %s %s"
-      % (table, rules, adapter.to_translate(), select),
+    'create table %s using parquet %s as %s %s' % (table, assay.spark_property(state), adapter.to_translate(), select),
   ]) %}
 {% endmacro %}
 
@@ -83,8 +86,13 @@
   create or replace view {{ view }} as {{ adapter.to_translate() }} {{ select }}
 {%- endmacro %}
 
-{% macro spark__staged_by(staging) %}
-  {% do return(run_query("show tblproperties %s ('assay.rules')" % staging)[0][1]) %}
+{#- In hex, which no dialect reads as anything else. -#}
+{% macro spark_property(state) %}tblproperties ('assay.state' = '{{ tojson(state).encode().hex() }}'){% endmacro %}
+
+{% macro spark__kept_state(relation) %}
+  {% set found = run_query("show tblproperties %s ('assay.state')" % relation)[0][1] %}
+  {% set is_state = modules.re.fullmatch('[0-9a-f]+', found) %}
+  {% do return(fromjson(''.encode().fromhex(found).decode(), {}) if is_state else {}) %}
 {% endmacro %}
 
 {% macro spark__replace_measures(table, select) %}
@@ -93,9 +101,9 @@
 
 {% macro spark__note_on_measures(staging, kind) %}
   {% set exists = assay.has_beside(staging, kind) %}
-  {% do return(assay.spark__staged_by(assay.beside(staging, kind)) or '' if exists else '') %}
+  {% do return(assay.kept_state(assay.beside(staging, kind)).note or '' if exists else '') %}
 {% endmacro %}
 
 {% macro spark__note_measures(table, note) -%}
-  alter table {{ table }} set tblproperties ('assay.rules' = '{{ note }}')
+  alter table {{ table }} set {{ assay.spark_property({'note': note}) }}
 {%- endmacro %}

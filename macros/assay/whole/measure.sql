@@ -25,7 +25,7 @@
     % (assay.landed_deliveries(contract), "' ', sequence, checksum, decision")
   )[0] %}
   {% set is_new = should_full_refresh() or assay.is_sampled() %}
-  {% set basis = [invocation_id if assay.is_sampled() else '', adapter.dispatch('staged_by', 'assay')(staging)] %}
+  {% set basis = [invocation_id if assay.is_sampled() else '', assay.kept_state(staging).table] %}
   {% set tables = [['checks', assay.checks_sql]] if has_rules else [] %}
   {% if contract.drift != 'off' %}
     {% do tables.extend([['profile', assay.profile_sql], ['drift', assay.series_sql]]) %}
@@ -70,11 +70,6 @@
 
 {% macro default__replace_measures(table, select) %}
   {% do return(['create or replace table %s as %s' % (table, select)]) %}
-{% endmacro %}
-
-{# Text that changes whenever staging is judged anew. #}
-{% macro default__staged_by(staging) %}
-  {% do return(assay.kept_state(staging).table) %}
 {% endmacro %}
 
 {% macro default__note_on_measures(staging, kind) %}

@@ -47,7 +47,8 @@ def row_branches(
 ) -> list[Branch]:
     layouts = [_layout(files, columns) for files in by_header]
     layouts.sort(key=lambda layout: -sum(file.size for file in layout.files))
-    own, shared = [], []
+    own: list[_Layout] = []
+    shared: list[_Layout] = []
     for rank, layout in enumerate(layouts):
         may_share = dialect == "duckdb" and layout.names and not layout.is_export
         (shared if may_share and rank >= MOST_OWN_BRANCHES else own).append(layout)

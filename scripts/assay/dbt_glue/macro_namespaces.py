@@ -23,7 +23,7 @@ class _Generator(MacroGenerator):
         return self._bound
 
 
-class _Namespace(dict[str, Any], MacroNamespace):  # type: ignore[misc]
+class _Namespace(dict[str, Any], MacroNamespace):
     """A context copies it as the dict that it is. A lookup searches the packages, as dbt's does,
     since a unit test puts its overrides there."""
 

@@ -7,6 +7,7 @@ import re
 import threading
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from dbt.adapters.base.meta import available
@@ -18,7 +19,8 @@ from dbt_common.exceptions import DbtRuntimeError
 from assay.contracts import macros
 from assay.core.errors import AssayError
 from assay.core.lock import lock_warehouse
-from assay.dbt_glue.hooks import DbtHooks, current_project, error_of, session_variables
+from assay.dbt_glue.clearing import clear_spark
+from assay.dbt_glue.hooks import DbtHooks, current_project, dbt_flag, error_of, session_variables
 
 try:
     from dbt.adapters.spark import SparkAdapter, SparkConnectionManager, SparkCredentials, session
@@ -54,10 +56,11 @@ class _Shared:
         self.lock = lock_warehouse(project)
         self.hooks = DbtHooks(project)
         with readable_errors():
-            spark = start_session(project, credentials.server_side_parameters)
-        self.engine = SparkEngine(spark)
+            self.engine = SparkEngine(start_session(project, credentials.server_side_parameters))
+        if dbt_flag("WHICH") in {"build", "run", "retry"}:
+            clear_spark(project, self.engine)
         for name, sql in (session_variables() | {"assay_first_to_survey": "0"}).items():
-            self.engine.frame(f"declare or replace variable {name} = {sql}")
+            self.engine.rows(f"declare or replace variable {name} = {sql}")
 
     @classmethod
     def of(cls, credentials: Credentials) -> "_Shared":
@@ -76,9 +79,10 @@ class _Cursor(session.Cursor):
 
     def execute(self, sql: str, *parameters: Any) -> None:
         """Spark would not run a query whose rows nobody fetches, as those of a hook."""
-        self._df = self._engine.frame(sql % parameters if parameters else sql)
-        with readable_errors():
-            self._rows = self._df.collect()
+        self._df, self._rows = self._engine.run(
+            sql % parameters if parameters else sql,
+            lambda frame: (SimpleNamespace(schema=frame.schema), frame.collect()),
+        )
 
 
 @dataclass

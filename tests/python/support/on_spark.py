@@ -47,7 +47,7 @@ class SparkRunner(ScratchRunner):
 
     def _macros(self, context):
         def columns(query):
-            fields = self.engine.frame(query).schema
+            fields = self.engine.run(query, lambda frame: frame.schema)
             return [SimpleNamespace(name=f.name, dtype=f.dataType.simpleString()) for f in fields]
 
         of_dbt = {"get_empty_subquery_sql": str, "get_column_schema_from_query": columns}
@@ -71,7 +71,7 @@ class SparkSandbox(QuickSandbox):
         super().forget()
         self.engine, self._uncopied = engine(), []
         for schema in ("bronze", "staging", "silver", "quarantine", "audit", "seeds", "raw"):
-            self.engine.frame(f"drop schema if exists {schema} cascade")
+            self.engine.rows(f"drop schema if exists {schema} cascade")
             self.connection.execute(f"create schema {schema}")
 
     def new_runner(self):

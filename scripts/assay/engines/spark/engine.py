@@ -3,13 +3,14 @@
 import contextlib
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import pyarrow as pa
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import AnalysisException, PySparkException
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from assay.bronze.log import Log
 from assay.bronze.log_table import log_tables
@@ -21,11 +22,12 @@ from assay.engines.spark.dialect.named_functions import NamedFunctions
 from assay.engines.spark.dialect.translation import is_query, parse, translate, write
 from assay.engines.spark.dialect.writing import name
 from assay.engines.spark.steps import Steps
+from assay.engines.spark.tuning import Tuning
 
 TO_TRANSLATE = "/* as DuckDB reads it: */"
 """In a statement of Spark's own, where the query starts."""
 
-_BRONZE_BYTES_IN_TASK = 2**23
+_Result = TypeVar("_Result")
 
 
 @contextlib.contextmanager
@@ -49,37 +51,33 @@ class SparkEngine:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 20_000))
         self._functions = NamedFunctions()
         self.spark = spark
-        self._sizes_tasks = not spark.sparkContext.getConf().contains(
-            "spark.sql.shuffle.partitions"
-        )
-        self._use_tasks(0)
+        self._tuning = Tuning(spark)
 
-    def frame(self, sql: str) -> DataFrame:
-        """A query is in DuckDB's SQL. Any other statement is in Spark's, up to TO_TRANSLATE."""
+    def run(self, sql: str, take: Callable[[DataFrame], _Result]) -> _Result:
+        """A query is in DuckDB's SQL. Any other statement is in Spark's, up to TO_TRANSLATE.
+        Through Spark Connect, the frame can be read only within `take`."""
         if self._functions.define(sql):
-            return self.spark.range(0)
+            return take(self.spark.range(0))
         head, _, query = ("", "", sql) if is_query(sql) else sql.partition(TO_TRANSLATE)
         with readable_errors(), Steps(self.spark) as steps:
             if query:
                 tree = self._functions.expand(parse(query))
                 is_view = re.search(r"(?i)\bcreate (or replace )?(temporary )?view ", head)
                 query = write(tree if is_view else steps.resolve(tree))
-            return self.spark.sql(head + query)
+            return take(self.spark.sql(head + query))
 
     def rows(self, sql: str) -> Sequence[tuple[Any, ...]]:
-        with readable_errors():
-            return list(self.frame(sql).collect())
+        return self.run(sql, lambda frame: list(frame.collect()))
 
     def table(self, sql: str) -> pa.Table:
-        with readable_errors():
-            return self.frame(sql).toArrow()
+        return self.run(sql, lambda frame: frame.toArrow())
 
     def batches(self, sql: str) -> Iterator[pa.Table]:
         """They pass through the driver, a partition at a time."""
+        frame = self.run(sql, lambda frame: frame.localCheckpoint())
         with readable_errors():
-            frame = self.frame(sql).localCheckpoint()
-            for partition in range(frame.rdd.getNumPartitions()):
-                rows = frame.where(f"spark_partition_id() = {partition}").toArrow()
+            for (at,) in sorted(frame.selectExpr("spark_partition_id()").distinct().collect()):
+                rows = frame.where(f"spark_partition_id() = {at}").toArrow()
                 yield from (pa.Table.from_batches([some]) for some in rows.to_batches(BATCH_ROWS))
 
     def copy(self, sql: str) -> DataFrame | None:
@@ -92,21 +90,16 @@ class SparkEngine:
         copy.createOrReplaceTempView(name)
 
     def expose(self, bronze: Log, contracts: Sequence[Contract]) -> None:
-        self._use_tasks(sum(file.size for file in bronze.files) // _BRONZE_BYTES_IN_TASK)
-        self.frame("create schema if not exists bronze")
+        with readable_errors():
+            self._tuning.fit(sum(file.size for file in bronze.files))
+        self.rows("create schema if not exists bronze")
         for view, select in bronze_views(bronze, contracts, self.name).items():
-            self.frame(f"create or replace view bronze.{name(view)} as {TO_TRANSLATE} {select}")
+            self.rows(f"create or replace view bronze.{name(view)} as {TO_TRANSLATE} {select}")
         for table, rows in log_tables(bronze, contracts).items():
             self.store("bronze", table, rows)
 
     def store(self, schema: str, name: str, rows: pa.Table) -> None:
-        self.frame(f"create schema if not exists {schema}")
+        self.rows(f"create schema if not exists {schema}")
         with readable_errors():
-            frame = self.spark.createDataFrame(rows).coalesce(1)
+            frame = self.spark.createDataFrame(rows, from_arrow_schema(rows.schema)).coalesce(1)
             frame.write.saveAsTable(f"{schema}.{name}", "parquet", "overwrite")
-
-    def _use_tasks(self, count: int) -> None:
-        """Spark's 200 tasks for each join would take most of a small build's time."""
-        if self._sizes_tasks:
-            count = max(count, self.spark.sparkContext.defaultParallelism)
-            self.spark.conf.set("spark.sql.shuffle.partitions", count)
