@@ -186,6 +186,14 @@ def present_row(
     return dict(_macros().call("present_row", contract, types, cells))
 
 
+def later_snapshot_sql(contract: Contract, staging: str) -> str:
+    return str(_macros().call("later_snapshot_sql", contract, staging))
+
+
+def missed_keys_sql(contract: Contract, staging: str, fates: str, since: int) -> str:
+    return str(_macros().call("missed_keys_sql", contract, staging, fates, since))
+
+
 def logged_deliveries_sql(staging: str) -> str:
     """The states of a table that is judged in place, with the columns of audit.deliveries."""
     return str(_macros().logged_deliveries_sql(staging))

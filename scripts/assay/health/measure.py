@@ -136,6 +136,9 @@ class Measurer:
             traces=drift.traces,
             count_rejected=sum(rejected.values()),
             ties=oddities.find_ties(self.engine, contract, fates) if self._judges_wholes else None,
+            missed=oddities.find_missed(self.engine, contract, self.run.built.staging(feed), fates)
+            if self._judges_wholes
+            else None,
             loose_references=[text for _, text in loose_references(contract, self.contracts)],
             bypassed_by=self.run.bypassing(contract),
             series=_series(log, tallies),

@@ -20,6 +20,7 @@ _WORST_FIRST += [
     "emptied",
     "unchecked",
     "bypassed",
+    "missed deletes",
     "rejects",
     "drift",
     "warnings",
@@ -128,6 +129,13 @@ def of_erasures(unfinished: list[Erasure]) -> Iterator[Notice]:
         )
 
 
+def of_unerased(places: list[str], file: str) -> Iterator[Notice]:
+    for place in places:
+        text = f"An erasure has not reached {place}, where earlier builds published."
+        step = f"Build to there once more. If you have removed that, take it out of {file}."
+        yield _notice("erasure", text, step)
+
+
 def of_gold(health: Health, now: datetime) -> Iterator[Notice]:
     for text in health.doubts:
         step = "If it should follow silver, materialize it as `assay_incremental`."
@@ -164,6 +172,16 @@ def of_contents(feed: FeedHealth, log: Log) -> Iterator[Notice]:
         )
         step = "Add a column to `key`, or set `duplicate_keys` to `quarantine` or `latest`."
         yield _look("duplicate keys", text, step)
+    if feed.missed:
+        text = (
+            f"The connector took a new snapshot in {feed.missed.delivery}, and silver has "
+            f"{counted(feed.missed.count, 'row')} from before it that it has not read."
+        )
+        step = (
+            "If it is complete, they were deleted meanwhile: send a delete for each, or withdraw "
+            "the deliveries before it."
+        )
+        yield _look("missed deletes", text, step)
     if feed.bypassed_by:
         text = f"Its rows reach gold unjudged, through {some_of(feed.bypassed_by)}."
         step = f"Read ref('silver_{feed.name}') there, in place of the source."

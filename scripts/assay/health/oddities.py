@@ -9,7 +9,7 @@ from assay.contracts.contract import Contract
 from assay.core.sql import literal
 from assay.core.wording import counted, shortened
 from assay.engines.engine import Engine
-from assay.health.state import Oddity, Reading, Sample, Ties, Trace
+from assay.health.state import Missed, Oddity, Reading, Sample, Ties, Trace
 
 Row = dict[str, Any]
 
@@ -115,6 +115,15 @@ def find_ties(engine: Engine, contract: Contract, fates: str) -> Ties | None:
         f"select _delivery, _line {tied} order by _sequence desc, _line limit 1"
     )
     return Ties(count=count, first=Sample(delivery=name, line=line, value=None))
+
+
+def find_missed(engine: Engine, contract: Contract, staging: str, fates: str) -> Missed | None:
+    if contract.delivery != "cdc":
+        return None
+    for name, since in engine.rows(macros.later_snapshot_sql(contract, staging)):
+        [(count,)] = engine.rows(macros.missed_keys_sql(contract, staging, fates, since))
+        return Missed(count=count, delivery=name) if count else None
+    return None
 
 
 def _rank(row: Row) -> int:

@@ -92,6 +92,13 @@ class Trace(Frozen):
     readings: list[Reading]
 
 
+class Missed(Frozen):
+    """Rows in silver that a connector's new snapshot has not read."""
+
+    count: int
+    delivery: str
+
+
 class Ties(Frozen):
     """The rows of silver that won over another of their delivery by their place alone."""
 
@@ -175,6 +182,7 @@ class FeedHealth(Frozen):
     count_rejected: int = 0
     """The unresolved records that have a violation of their own."""
     ties: Ties | None = None
+    missed: Missed | None = None
     loose_references: list[str] = []
     bypassed_by: list[str] = []
     """The models that read its table, and so get rows that were never judged."""

@@ -22,7 +22,7 @@ from assay.health.state import (
 )
 from assay.landing.sources import source_of
 from assay.landing.troubles import Trouble, load_troubles
-from assay.publishing.ledger import load_ledger
+from assay.publishing.ledger import load_ledger, load_unerased, unerased_file
 
 
 class Matter(NamedTuple):
@@ -154,6 +154,7 @@ def status_of(project: Project, health: Health, log: Log, now: datetime, running
     found += notices.of_gold(health, now)
     found += notices.of_places([] if running else load_ledger(project).behind)
     found += notices.of_erasures(_unfinished(project, health, log))
+    found += notices.of_unerased(load_unerased(project), project.shown(unerased_file(project)))
     return Status(now, health, running, published_at(project, health), feeds, found)
 
 

@@ -57,3 +57,20 @@ def load_ledger(project: Project) -> Ledger:
 
 def save_ledger(project: Project, ledger: Ledger) -> None:
     disk.write_atomically(project.scratch / "published.json", ledger.model_dump_json().encode())
+
+
+def unerased_file(project: Project) -> Path:
+    """Lists the places that an erasure has not reached. A person may take out one that is gone."""
+    return project.warehouse / "unerased.txt"
+
+
+def load_unerased(project: Project) -> list[str]:
+    file = unerased_file(project)
+    return list(filter(None, file.read_text("utf-8-sig").splitlines())) if file.exists() else []
+
+
+def save_unerased(project: Project, places: list[str]) -> None:
+    if places:
+        disk.write_atomically(unerased_file(project), "".join(f"{p}\n" for p in places).encode())
+    else:
+        unerased_file(project).unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -14,7 +15,14 @@ from assay.core.project import Project
 from assay.engines.engine import Engine
 from assay.publishing import catalogue
 from assay.publishing.editions import Edition, edition_of
-from assay.publishing.ledger import Change, Ledger, load_ledger, save_ledger
+from assay.publishing.ledger import (
+    Change,
+    Ledger,
+    load_ledger,
+    load_unerased,
+    save_ledger,
+    save_unerased,
+)
 from assay.publishing.marts import Mart
 from assay.publishing.publishers import PUBLISHERS
 from assay.publishing.publishers.publisher import Publisher, Release
@@ -52,7 +60,9 @@ def publish_gold(
     release = Release(
         engine, project, listed, earlier, ledger, folder, say, list(erasures) != earlier.erasures
     )
-    publishers = [one for one in (kind(release) for kind in PUBLISHERS) if one.applies()]
+    if {one.place() for one in _publishers(release)} & set(load_unerased(project)):
+        release = replace(release, follows_erasure=True)
+    publishers = _publishers(release)
     try:
         for publisher in publishers:
             publisher.prepare()
@@ -65,16 +75,20 @@ def publish_gold(
     return Publication(places, counts, sum(one.at != now for one in ledger.marts.values()), error)
 
 
+def _publishers(release: Release) -> list[Publisher]:
+    return [one for one in (kind(release) for kind in PUBLISHERS) if one.applies()]
+
+
 def _finish(release: Release, places: list[str], erasures: Sequence[str]) -> None:
     ledger = release.ledger
     others = [place for place in ledger.places if place not in places]
     if release.follows_erasure:
-        if others:
-            release.say(
-                f"The erasure has not reached {' and '.join(others)}, where earlier builds "
-                "published. Build to there once more, or remove them."
-            )
-        ledger.names, others = [name for one in release.editions for name in one.names], []
+        unerased = set(load_unerased(release.project)) - set(places)
+        if list(erasures) != ledger.erasures:
+            unerased, others = unerased.union(others), []
+        save_unerased(release.project, sorted(unerased))
+        if not unerased:
+            ledger.names = [name for one in release.editions for name in one.names]
     ledger.places, ledger.erasures = [*others, *places], list(erasures)
     save_ledger(release.project, ledger)
 

@@ -465,3 +465,14 @@ def test_a_personal_expression_loses_its_inputs(box):
     box.deliver("people", "1.csv", "id,given,family\n1,Augusta,King\n")
     erase(box.build(), "people", "id=1")
     assert box.build().silver("people") == [(1, None, None, None)]
+
+
+def test_status_fails_while_a_place_has_not_been_reached(box):
+    box.contract("f", [column("id", "integer")])
+    assert box.build().assay("status").code == 0
+    box.write("warehouse/unerased.txt", "the Delta tables in lake\n")
+
+    status = box.assay("status")
+
+    assert status.code == 1
+    assert "An erasure has not reached the Delta tables in lake" in " ".join(status.output.split())

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 from deltalake import DeltaTable, QueryBuilder, write_deltalake
 
-from assay.publishing.ledger import load_ledger
+from assay.publishing.ledger import load_ledger, load_unerased
 from support.sandbox import REPOSITORY, rows_of
 
 ODD = "from (values (1, 'a/b'), (2, null), (3, 'it''s é'), (4, 'NULL'), (5, 'a b%')) as t(n, k)"
@@ -118,9 +118,11 @@ def test_an_erasure_that_misses_the_tables_says_so_and_reaches_them_later(gold, 
     with monkeypatch.context() as patch:
         patch.delenv("ASSAY_DELTA")
         gold.publish("select 2 as n", erasures=["e"], erasure="e")
-    assert "has not reached the Delta tables in delta" in gold.said[0]
+        gold.publish("select 2 as n", erasures=["e"], erasure="e")
+    assert load_unerased(gold.project) == ["the Delta tables in delta"]
     gold.publish("select 2 as n", erasures=["e"], erasure="e")
     assert (table(gold).version(), rows(gold)) == (0, [(2,)])
+    assert load_unerased(gold.project) == []
 
 
 def test_the_missing_extra_is_named(gold, monkeypatch):

@@ -60,7 +60,7 @@ def built(project):
 
 def test_builds_decide_only_what_changed_and_equal_a_rebuild_on_duckdb(tmp_path, server):
     project = Twins.create(tmp_path / "project", "--empty")
-    project.env["SPARK_REMOTE"] = server
+    project.env |= {"SPARK_REMOTE": server, "DBT_LOG_LEVEL_FILE": "debug"}
     id_, size = column("id", "integer"), column("size", "integer", references="sizes.size")
     project.write("seeds/sizes.csv", "size\n1\n2\n")
     project.contract("p", [id_, size], key=["id"], drift="off")
@@ -97,7 +97,7 @@ def test_builds_decide_only_what_changed_and_equal_a_rebuild_on_duckdb(tmp_path,
 
 def test_a_server_that_does_not_answer_is_named_without_its_token(tmp_path):
     project, server = Twins.create(tmp_path / "project", "--empty"), f"sc://127.0.0.1:{free_port()}"
-    project.env["SPARK_REMOTE"] = f"{server}/;token={SECRET}"
+    project.env |= {"SPARK_REMOTE": f"{server}/;token={SECRET}", "DBT_LOG_LEVEL_FILE": "debug"}
 
     result = project.on_spark()
 
