@@ -10,6 +10,7 @@
   {{- assay.number_locale_functions() }}
   {{- assay.time_functions() }}
   {{- assay.date_locale_functions() }}
+  {{- assay.clue_functions() }}
   {{- assay.encoding_functions() }}
   {{- assay.change_event_functions() }}
   {{- assay.format_functions() }}

@@ -24,10 +24,6 @@ create macro assay_needs_order(text) as
 create macro assay_day_in_either_order(text) as
     assay_read_day((assay_date_parts(text)).day, ['%d %m %Y', '%m %d %Y']);
 
--- The text, if it may show anything.
-create macro assay_date_clue(text, kind) as
-    case when kind = 'cell' and text not like '____-__-__%' then text end;
-
 -- What one cell shows of its column's order. Only a real date with a day above 12 shows anything.
 create macro assay_date_evidence(text, kind) as
     case when kind = 'cell' then case
@@ -38,8 +34,7 @@ create macro assay_date_evidence(text, kind) as
 
 create macro assay_date_tally(evidence, text) as
     {
-        'day_first': assay_tally(evidence = 'day first', assay_day_in_either_order(text)),
-        'month_first': assay_tally(evidence = 'month first', assay_day_in_either_order(text))
+        {{ assay.date_tally_members() | indent(8) }}
     };
 
 -- An order prevails if two different dates show it, and the other order is a stray.
@@ -118,3 +113,8 @@ create macro assay_day_first_pattern(text) as
         '^[-./ ,:T%dmYHIMSfpz]*'
     );
 {% endmacro %}
+
+{% macro date_tally_members() -%}
+'day_first': assay_tally(evidence = 'day first', assay_day_in_either_order(text)),
+'month_first': assay_tally(evidence = 'month first', assay_day_in_either_order(text))
+{%- endmacro %}

@@ -15,10 +15,6 @@ create macro assay_comma_pattern() as
 create macro assay_has_two_readings(text) as
     regexp_full_match(text, '{{ assay.with_sign('[1-9][0-9]{0,2}[.,][0-9]{3}') }}');
 
--- The text, if it may show anything.
-create macro assay_number_clue(text, kind) as
-    case when kind = 'cell' and (contains(text, ',') or contains(text, '.')) then text end;
-
 -- What one cell shows of its column's decimal mark.
 create macro assay_number_evidence(text, kind) as
     case when kind = 'cell' then case
@@ -40,10 +36,7 @@ create macro assay_tally(shows, shown) as
 
 create macro assay_number_tally(evidence, text) as
     {
-        'point': assay_tally(evidence = 'point', text),
-        'comma': assay_tally(evidence = 'comma', text),
-        'lone_points': count(case when evidence = 'lone point' then 1 end),
-        'lone_commas': count(case when evidence = 'lone comma' then 1 end)
+        {{ assay.number_tally_members() | indent(8) }}
     };
 
 create macro assay_is_stray(cells, among) as
@@ -69,10 +62,6 @@ create macro assay_number_locale(tally) as
         sum(tally.point.cells), sum(tally.comma.cells), sum(tally.lone_points), sum(tally.lone_commas),
         min(tally.point.low) < max(tally.point.high), min(tally.comma.low) < max(tally.comma.high)
     );
-
--- The same for one column, or null if it has no evidence of its own, and so follows its file.
-create macro assay_own_number_locale(tally) as
-    case when sum(tally.point.cells + tally.comma.cells) > 0 then assay_number_locale(tally) end;
 
 create macro assay_without_marks(text, mark, pattern) as
     case
@@ -107,6 +96,13 @@ create macro assay_stated_number(text, kind, mark, pattern) as
         else assay_without_marks(text, mark, pattern)
     end;
 {% endmacro %}
+
+{% macro number_tally_members() -%}
+'point': assay_tally(evidence = 'point', text),
+'comma': assay_tally(evidence = 'comma', text),
+'lone_points': count(case when evidence = 'lone point' then 1 end),
+'lone_commas': count(case when evidence = 'lone comma' then 1 end)
+{%- endmacro %}
 
 {# A number with this decimal mark, and with this thousands mark or else any. #}
 {% macro number_pattern(decimal, thousands=none) %}

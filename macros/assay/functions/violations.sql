@@ -93,23 +93,41 @@ create macro assay_no_offset(failure, local_time) as
         'has no offset. Add the zone it is in to the contract, such as `format: {timezone: UTC}`'
     );
 
--- `source` is the value's kind as it was delivered, and `kind` that once it is decoded.
-create macro assay_failure(is_so, name, given, source, kind, standard, family, type_name, sort, locale, scale, why) as
-    case when is_so then [{
-        'field': name, 'given': given, 'source': source, 'kind': kind, 'standard': standard, 'family': family,
-        'type_name': type_name, 'sort': sort, 'locale': locale, 'scale': scale, 'explanation': why
+-- `source` is the value's kind as it was delivered, and `decoded` its kind once an encoding is undone.
+create macro assay_failure(has_failed, field_name, given, source, decoded, standard, type_name, has_locale, why) as
+    case when has_failed then [{
+        'field': field_name, 'given': given, 'source': source, 'kind': coalesce(decoded, source), 'standard': standard,
+        'type_name': type_name, 'has_locale': has_locale, 'explanation': cast(why as varchar)
     }] end;
 
-create macro assay_cause(m) as
-    coalesce(
-        case when m.family = 'integer' then assay_out_of_range(m.field, m.given, m.kind, m.standard, m.type_name) end,
-        case m.locale
-            when 'date' then assay_ambiguous_date(m.field, m.given, m.kind, m.standard, replace(m.family, 'tz', ''))
-            when 'number' then coalesce(
-                assay_ambiguous_number(m.field, m.given, m.kind, m.standard),
-                case when m.scale < 3 then assay_three_decimals(m.field, m.given, m.kind, m.standard, m.type_name) end
+create macro assay_failure_of(failures, field_name) as
+    list_filter(failures, lambda _found: _found.field = field_name);
+
+create macro assay_sort_of(type_name) as
+    case
+        when type_name in ({{ assay.literals(assay.integer_ranges()) }}) then 'integer'
+        when type_name = 'double' or type_name like 'numeric%)' then 'number'
+        when type_name in ({{ assay.literals(assay.families().times) }}) then 'time'
+        else 'other'
+    end;
+
+create macro assay_cause(f) as
+    list_transform([assay_sort_of(f.type_name)], lambda _sort: coalesce(
+        case when _sort = 'integer' then assay_out_of_range(f.field, f.given, f.kind, f.standard, f.type_name) end,
+        case
+            when not f.has_locale then null
+            when _sort = 'time'
+                then assay_ambiguous_date(f.field, f.given, f.kind, f.standard, replace(f.type_name, 'tz', ''))
+            else coalesce(
+                assay_ambiguous_number(f.field, f.given, f.kind, f.standard),
+                case when _sort = 'integer' or regexp_matches(f.type_name, ', [0-2][)]')
+                    then assay_three_decimals(f.field, f.given, f.kind, f.standard, f.type_name) end
             )
         end,
-        assay_wrong_type(m.field, m.given, m.source, m.sort, m.explanation)
-    );
+        assay_wrong_type(f.field, f.given, f.source, replace(_sort, 'integer', 'number'), coalesce(
+            f.explanation,
+            case when _sort = 'integer' then '{{ assay.usual_type_message('integer') }}' end,
+            '{{ assay.usual_type_message('timestamptz') }}'
+        ))
+    ))[1];
 {% endmacro %}

@@ -61,7 +61,8 @@
   {% endfor %}
   {% set survey %}
     select _sequence, {{ tests | join(', ') }} from {{ assay.records_of(contract, sequences) }}
-    where ":has_marks" group by all having {{ tests | join(' or ') }}
+    where list_has_any(":marked", [{{ assay.literals(columns | map(attribute='slot')) }}])
+    group by all having {{ tests | join(' or ') }}
   {% endset %}
   {% for row in (run_query(survey) if columns else []) %}{% do suspects.update({row[0] | int: row}) %}{% endfor %}
   {% for row in (run_query(assay.locales_sql(contract, suspects | list, columns)) if suspects else []) %}

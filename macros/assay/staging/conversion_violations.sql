@@ -2,23 +2,24 @@
   A value that does not convert is a failure. Its violation is the first particular cause, or else its type. Those take
   much SQL, so it is written once and applied to a record's list of failures, which gives ":failures".
 #}
-{% macro conversion_violations(column, contract) -%}
-  {%- set own = 'list_filter(":failures", lambda _found: _found.field = %s)' % assay.literal(column.name) -%}
+{% macro conversion_violations(column, contract, flag) -%}
+  {%- set own = 'assay_failure_of(":failures", %s)' % assay.literal(column.name) -%}
   {%- set causes = assay.causes_in_source(column, contract) -%}
-  {{ assay.sql_call('coalesce', causes + [own]) if causes else own }}
+  {{ assay.only_if(flag, assay.sql_call('coalesce', causes + [own])) if causes else own }}
 {%- endmacro %}
 
 {#- SQL for a list of the column's value as a failure, where the `flag` says that it is one. -#}
 {% macro failed_conversion(column, contract, flag) -%}
-  {%- set type, families = column.type, assay.families() -%}
+  {%- set type = column.type -%}
   {%- set of_items = contract.delivery == 'cdc' and 'item' in type and assay.encodings_for(type.item) -%}
   {%- set decoded = ', once decoded as ' ~ column.rules.encoding if 'encoding' in column.rules
       else '. If its items are encoded, give the column an `encoding`: ' ~ of_items if of_items else '' -%}
-  {%- set sort = 'number' if type.family in families.numbers else 'time' if type.family in families.times -%}
+  {%- set usual = type.family in ['integer', 'timestamptz'] and assay.usual_type_message(type.family) -%}
+  {%- set message = 'must be ' ~ assay.type_message(type, contract.format) ~ decoded -%}
   {{ assay.sql_call('assay_failure', [
-    flag, assay.literal(column.name), column.given, column.source, column.kind, column.standard,
-    assay.literals([type.family, type.name, sort or 'other', column.locale or '']), type.get('scale', 3) | string,
-    assay.long_literal('must be ' ~ assay.type_message(type, contract.format) ~ decoded),
+    flag, assay.literal(column.name), column.given, column.source, column.kind if column.decoded else 'null',
+    column.standard, assay.literal(type.name), 'true' if column.locale else 'false',
+    'null' if message == usual else assay.long_literal(message),
   ]) }}
 {%- endmacro %}
 
@@ -28,7 +29,7 @@
 {%- if columns | selectattr('type.family', 'eq', 'timestamptz') | list -%}
   {%- set local = assay.convert_moment('_failure.standard', '_failure.kind', 'timestamp', format) -%}
   {%- set message = 'is a time that the clocks skipped or showed twice in %s. Send it with its offset' -%}
-  {%- do causes.append("case when _failure.family = 'timestamptz' then\n    %s end" % (
+  {%- do causes.append("case when _failure.type_name = 'timestamptz' then\n    %s end" % (
     assay.sql_call('assay_violation', [
       local ~ ' is not null', "'ambiguous'", '_failure.field', '_failure.given',
       assay.long_literal(message % format.timezone),
@@ -36,12 +37,9 @@
   )) -%}
 {%- endif -%}
 case when {{ assay.wrap(tests | map(attribute='is_broken'), ' or', 100) | indent(4) }}
-then list_transform(
-    list_concat(
-        {{ tests | map(attribute='failure') | join(',\n') | indent(8) }}
-    ),
-    lambda _failure: ({{ assay.sql_call('coalesce', causes + ['assay_cause(_failure)']) | indent(4) }})[1]
-) end
+then list_transform(list_concat(
+    {{ tests | map(attribute='failure') | join(',\n') | indent(4) }}
+), lambda _failure: ({{ assay.sql_call('coalesce', causes + ['assay_cause(_failure)']) }})[1]) end
 {%- endmacro %}
 
 {# The causes that a value's kind shows. #}
@@ -62,6 +60,9 @@ then list_transform(
   {% endfor %}
   {% do return(causes) %}
 {% endmacro %}
+
+{#- Where the contract says nothing of its format. The SQL functions have the commonest. -#}
+{% macro usual_type_message(family) %}must be {{ assay.type_message({'family': family}, {}) }}{% endmacro %}
 
 {# What a value of this type looks like. #}
 {% macro type_message(type, format) %}

@@ -59,7 +59,7 @@ flagged_{{ v }} as (
 ),
 explained_{{ v }} as (
     select
-        {{ assay.explain_failures(tests | selectattr('failure') | list, columns, contract.format) | indent(8) }}
+    {{ assay.explain_failures(tests | selectattr('failure') | list, columns, contract.format) | indent(4) }}
         {{- ' as ":failures"' }},
         *
     from flagged_{{ v }}
@@ -79,9 +79,14 @@ judged_{{ v }} as (
         case when {{ is_judged }} then
     {{ assay.violation_list(tests | rejectattr('is_warning') | list) | indent(4) }}
         else assay_fault(_fault) end as _violations,
+        {%- set warnings = tests | selectattr('is_warning') | list %}
+        {%- if warnings %}
         case when {{ is_judged }} then
-    {{ assay.violation_list(tests | selectattr('is_warning') | list) | indent(4) }}
+    {{ assay.violation_list(warnings) | indent(4) }}
         end as _warnings,
+        {%- else %}
+        {{ assay.violation_list([]) }} as _warnings,
+        {%- endif %}
         ":raw", ":header", ":cells"
     from explained_{{ v }}
 )

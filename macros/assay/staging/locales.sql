@@ -56,56 +56,40 @@ standard_{{ v }} as (
   nothing itself takes the locale that all of them show together.
 -#}
 {% macro detect_locales(columns, v, contract) -%}
-{%- set kinds = columns | map(attribute='locale') | unique | list -%}
-{%- for kind in kinds -%}
-{{ assay.tally_evidence(kind, columns, v, contract) }},
-{% endfor -%}
+{{ assay.tally_clues(columns, v, contract) }},
 locales_{{ v }} as (
     select
         {%- for column in columns %}
-        {%- set own = 'max(case when ":at" = %d then locale end)' % loop.index %}
-        {{ 'coalesce(%s, max(of_file))' % own if column.locale == 'number' else own }}
+        assay_locale_at(":at", {{ loop.index }}, own, {{ 'shared' if column.locale == 'number' else 'null' }})
         {{- ' as ' ~ assay.identifier(column.name ~ ':locale') }},
         {%- endfor %}
         ":whole" as _sequence
     from (
-        {%- if 'number' in kinds %}
-        select ":whole", ":at", assay_own_number_locale(":tally") as locale, cast(null as varchar) as of_file
-        from number_tallies_{{ v }} group by ":whole", ":at"
-        union all
-        select ":whole", 0, null, assay_number_locale(":tally") from number_tallies_{{ v }} group by ":whole"
-        {{- '\n        union all' if 'date' in kinds }}
-        {%- endif %}
-        {%- if 'date' in kinds %}
-        select ":whole", ":at", assay_date_locale(":tally") as locale, cast(null as varchar) as of_file
-        from date_tallies_{{ v }} group by ":whole", ":at"
-        {%- endif %}
+        select ":whole", ":at", assay_own_locale(":tally") as own, assay_number_locale(":tally") as shared
+        from tallies_{{ v }} group by grouping sets ((":whole", ":at"), (":whole"))
     )
     group by ":whole"
 )
 {%- endmacro %}
 
 {#-
-  The CTE <kind>_tallies_v<n>: what each part of a ":whole" delivery shows of the column ":at" a position. The
-  cells are put one under another, so that the query does not grow with the number of columns.
+  The CTE tallies_v<n>: what each part of a ":whole" delivery shows of the column ":at" a position. The cells
+  are put one under another, so that the query does not grow with the number of columns.
 -#}
-{% macro tally_evidence(kind, columns, v, contract) -%}
+{% macro tally_clues(columns, v, contract) -%}
 {%- set is_snapshot, source = contract.delivery == 'snapshot', assay.source_of(contract) -%}
-{%- set cells = [] -%}
-{%- for column in columns -%}
-  {%- if column.locale == kind -%}
-    {%- do cells.append("{':at': %d, 'text': assay_%s_clue(%s, %s)}" % (loop.index, kind, column.text, column.kind)) -%}
-  {%- endif -%}
-{%- endfor -%}
-{{ kind }}_tallies_{{ v }} as (
+tallies_{{ v }} as (
     select tallies.*, whole.sequence as ":whole"
     from (
-        select _sequence, ":at", assay_{{ kind }}_tally(evidence, text) as ":tally"{{ ', ":gone_in"' if is_snapshot }}
+        select _sequence, ":at", assay_clue_tally(evidence, text) as ":tally"{{ ', ":gone_in"' if is_snapshot }}
         from (
-            select *, assay_{{ kind }}_evidence(text, 'cell') as evidence
+            select *, assay_evidence(text, is_date) as evidence
             from (
                 select _sequence, _line, unnest([
-                    {{ assay.wrap(cells) | indent(20) }}
+                {%- for column in columns %}
+                    assay_{{ column.locale }}_clue({{ loop.index }}, {{ column.text }}, {{ column.kind }})
+                    {{- ',' if not loop.last }}
+                {%- endfor %}
                 ], recursive := true)
                 from values_{{ v }}
                 where _sequence >= {{ source.first_to_survey }}

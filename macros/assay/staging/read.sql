@@ -6,6 +6,8 @@
 {% macro read_fields(contract, bronze, is_fast_path=false) -%}
 {%- set is_cdc, has_versions = contract.delivery == 'cdc', contract.versions | length > 1 -%}
 {%- set layout = assay.document_layout(contract.fields, sees_nulls=has_versions) -%}
+{#- Planning copies the type of a struct wherever that is read, so one of many members is read only once. -#}
+{%- set is_wide = contract.fields | length > 12 -%}
 {%- set passed = '_sequence, _line, _delivery, _ingested_at, ":raw", ":header", ":cells"'
   ~ (', ":record"' if is_fast_path)
   ~ (',\n        _order, _is_deleted, _valid_from, ":event", ":is_empty", ":schema", ":placeholders"' if is_cdc) -%}
@@ -33,7 +35,7 @@ documents as not materialized (
 members as not materialized (
     select
         {{ passed }}, _fault, ":members",
-        {%- for slot, value in layout['values'].items() %}
+        {%- for slot, value in layout['values'].items() if is_wide %}
         {{ value }} as {{ assay.identifier(slot ~ ':member') }},
         {%- endfor %}
         {{ (assay.undeclared_in_event(layout) if is_cdc else assay.undeclared_members(layout, '":is_declared"'))
@@ -49,8 +51,8 @@ fields as not materialized (
         _fault, _undeclared, false as ":is_row",
         {{ assay.misshapen_parents(layout) | indent(8) }} as ":misshapen",
         {%- set present = [] %}
-        {%- for slot in layout['values'] %}
-        {%- set value = assay.identifier(slot ~ ':member') %}
+        {%- for slot, member in layout['values'].items() %}
+        {%- set value = assay.identifier(slot ~ ':member') if is_wide else member %}
         {%- do present.append('case when %s is not null then %s end' % (value, assay.literal(slot))) %}
         {{ assay.unless_null_value('assay_json_text(%s)' % value, contract.format) }} as
         {{- ' ' ~ assay.identifier(slot ~ ':field') }},

@@ -53,14 +53,14 @@
     {% set is_warning = 'required' in column.warn %}
     {% do tests.append(assay.record_test('required', name, 'null', given ~ ' is null', message, is_warning, taken)) %}
   {% endif %}
-  {% do tests.append(assay.test_with_own_violations(
-    name ~ ':type',
-    '%s is not null and %s is null' % (column.decoded or given, assay.identifier(name)),
-    assay.conversion_violations(column, contract),
-    false,
-    taken
-  )) %}
-  {% do tests[-1].update({'failure': assay.failed_conversion(column, contract, tests[-1].is_broken)}) %}
+  {% set flag = assay.flag_name(name ~ ':type', taken) %}
+  {% do tests.append({
+    'condition': '%s is not null and %s is null' % (column.decoded or given, assay.identifier(name)),
+    'is_broken': flag,
+    'violations': assay.conversion_violations(column, contract, flag),
+    'failure': assay.failed_conversion(column, contract, flag),
+    'is_warning': false,
+  }) %}
   {% for rule in assay.column_rules(column) %}
     {% do tests.append(assay.record_test(
       rule.rule, name, given, rule.is_broken, rule.message, rule.is_warning, taken
@@ -74,9 +74,13 @@
   {% do return({
     'condition': condition,
     'is_broken': flag,
-    'violations': assay.wrap(['case when %s then' % flag, violations ~ ' end'], '') | indent(4),
+    'violations': assay.only_if(flag, violations),
     'is_warning': is_warning,
   }) %}
+{% endmacro %}
+
+{% macro only_if(flag, violations) %}
+  {% do return(assay.wrap(['case when %s then' % flag, violations ~ ' end'], '') | indent(4)) %}
 {% endmacro %}
 
 {% macro tests_across_columns(version, contract, taken) %}

@@ -5,13 +5,13 @@ only the headers with the most data get one. The others share one that looks up 
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from assay.bronze import headers
 from assay.bronze.entries import StoredFile
 from assay.bronze.log import Log
-from assay.bronze.scans import Source, scan, without
+from assay.bronze.scans import scan, without
 from assay.bronze.view_columns import STORED, Branch, Columns
 from assay.core.spreadsheets import NOTE_COLUMN, unescape_formula
 from assay.core.sql import identifier, literal, read_parquet, text_list
@@ -54,14 +54,11 @@ def row_branches(
         (shared if may_share and rank >= MOST_OWN_BRANCHES else own).append(layout)
     branches = []
     for layout in own:
-        by_marks: dict[bool, list[Source]] = {}
-        for file in layout.files:
-            by_marks.setdefault(_has_marks(file, layout, columns), []).append(bronze.source(file))
         values = _own_values(layout, columns)
-        branches += [
-            Branch(values | {":has_marks": str(has_marks)}, scan(sources))
-            for has_marks, sources in by_marks.items()
-        ]
+        for files in _by_marks(layout, columns):
+            marked = {slot for file in files for slot in _marked(file, layout, columns)}
+            relation = scan(list(map(bronze.source, files)))
+            branches.append(Branch(values | {":marked": text_list(sorted(marked))}, relation))
     if shared:
         branches.append(
             Branch(_shared_values(shared, columns), _shared_rows(bronze, shared, columns))
@@ -88,20 +85,21 @@ def _layout(files: Sequence[StoredFile], columns: Columns) -> _Layout:
     return _Layout(files, matched, others, shown_as)
 
 
-def _has_marks(file: StoredFile, layout: _Layout, columns: Columns) -> bool:
-    """False if no number in the file can have two readings, or show a decimal comma."""
-    if file.marked is None:
-        return True
-    stored, marked = list(file.header), set(file.marked)
-    return any(
-        stored[layout.matched[slot]] in marked
-        if slot in layout.matched
-        else slot in columns.from_folders
-        for version in columns.contract.versions
-        for column in version.columns
-        if column.type.is_number
-        for slot in column.slots
-    )
+def _marked(file: StoredFile, layout: _Layout, columns: Columns) -> set[str]:
+    """The fields in which a number could have two readings, or show a decimal comma."""
+    stored = list(file.header)
+    marked = set(stored if file.marked is None else file.marked)
+    in_folders = columns.from_folders.keys() - layout.matched.keys()
+    return in_folders | {slot for slot, at in layout.matched.items() if stored[at] in marked}
+
+
+def _by_marks(layout: _Layout, columns: Columns) -> Iterable[list[StoredFile]]:
+    """The files with no such number are kept apart, so that a search for one can skip them."""
+    numbers = {slot for one in columns.contract.columns if one.type.is_number for slot in one.slots}
+    groups: dict[bool, list[StoredFile]] = {}
+    for file in layout.files:
+        groups.setdefault(numbers.isdisjoint(_marked(file, layout, columns)), []).append(file)
+    return groups.values()
 
 
 def _own_values(layout: _Layout, columns: Columns) -> dict[str, str]:
@@ -149,7 +147,7 @@ def _shared_values(layouts: Sequence[_Layout], columns: Columns) -> dict[str, st
             "_cells": "stored.cells[: len(stored.header)]",
             "_fields": "stored.fields",
             "_undeclared": _filled(f"list_transform(stored.others, lambda other: {member})"),
-            ":has_marks": "true",
+            ":marked": text_list(columns.fields),
         }
     )
 

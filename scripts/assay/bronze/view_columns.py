@@ -21,7 +21,7 @@ SYSTEM_COLUMNS = {
     ":typed": "varchar[]",
     ":is_exact": "boolean",
     ":is_declared": "boolean",
-    ":has_marks": "boolean",
+    ":marked": "varchar[]",
 }
 STORED = {name: name for name in list(SYSTEM_COLUMNS)[:6]}
 _MOST_UNDECLARED_COLUMNS = 200

@@ -120,7 +120,7 @@ def _table_rows(file: StoredFile, columns: Columns) -> dict[str, str]:
         | STORED
         | {
             "_is_json": "false",
-            ":has_marks": "true",
+            ":marked": text_list(columns.fields),
             "_header": text_list(list(cells)),
             "_cells": f"[{', '.join(cells.values())}]",
             ":typed": text_list(typed),
@@ -142,4 +142,4 @@ def _documents(members: list[str], columns: Columns, dialect: str) -> dict[str, 
         if member not in declared and (column := columns.undeclared(member, paths)):
             paths[column] = [member]
     values = {name: macros.json_member_sql(document, path, dialect) for name, path in paths.items()}
-    return values | STORED | {"_is_json": "true", ":has_marks": "false", "_document": document}
+    return values | STORED | {"_is_json": "true", "_document": document}

@@ -7,7 +7,7 @@ from assay.bronze.entries import Delivery
 from assay.bronze.log import Log
 from assay.contracts import macros
 from assay.contracts.contract import Contract
-from assay.core.sql import identifier, literal
+from assay.core.sql import identifier, literal, text_list
 from assay.core.wording import some_of
 from assay.engines.engine import Engine
 from assay.health.state import DotsGuess, FeedHealth
@@ -63,7 +63,7 @@ def find_lone_dots(
     since = 0 if before.has_any else before.last_sequence
     rows = f"bronze.{identifier(contract.feed)} where not _is_json"
     any_lone = " or ".join(map(_is_lone, slots))
-    suspects = f'{rows} and ":has_marks" and _sequence > {since}'
+    suspects = f'{rows} and list_has_any(":marked", {text_list(slots)}) and _sequence > {since}'
     if not engine.rows(f"select 1 from {suspects} and ({any_lone}) limit 1"):
         return result
     tallies = {
