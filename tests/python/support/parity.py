@@ -33,7 +33,6 @@ class Twins(DbtSandbox):
         self.dump = self.root.with_name("dump")
         self.env = {
             "DUMP": str(self.dump),
-            "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
         }
 
     def on_spark(self, *arguments):
