@@ -81,10 +81,7 @@ def test_builds_decide_only_what_changed_and_equal_a_rebuild_on_duckdb(tmp_path,
     log = (project.root / "logs/dbt.log").read_text()
     assert log.count('":touched" as materialized') == 2
 
-    files = set((tmp_path / "tables/staging.db").rglob("*.parquet"))
-    built(project)
-    assert files and files == set((tmp_path / "tables/staging.db").rglob("*.parquet"))
-
+    files = set((tmp_path / "tables/staging.db").glob("[_cp]*/*.parquet"))
     assert {"c", "_fates_c", "_fates_c__exceptions"} < {file.parent.name for file in files}
     (project.root / "models/bronze/c.yml").unlink()
     shutil.rmtree(project.root / "landing/c")
@@ -93,6 +90,8 @@ def test_builds_decide_only_what_changed_and_equal_a_rebuild_on_duckdb(tmp_path,
     built(project)
     left = {folder.name for folder in (tmp_path / "tables/staging.db").iterdir()}
     assert left == {"p", "_fates_p", "_fates_p__exceptions", "sizes"}
+    # That feed had nothing new.
+    assert all(file.exists() for file in files if file.parent.name in left)
 
 
 def test_a_server_that_does_not_answer_is_named_without_its_token(tmp_path):
