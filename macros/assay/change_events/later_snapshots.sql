@@ -15,21 +15,24 @@ events as not materialized (
 )
 {%- endmacro %}
 
-{#- The first delivery of the last snapshot, and when that began. No row if no event is older. -#}
+{#-
+  The first delivery of the last snapshot, and when that began. No row if no event is older, or if
+  the last read has its position to itself, which says nothing of where its snapshot began.
+-#}
 {% macro later_snapshot_sql(contract, staging) -%}
 with
 {{ assay.timed_events(contract, staging) }}
 
 select delivery, since
 from (
-    select arg_min(_delivery, _sequence) as delivery, min(":at") as since
+    select arg_min(_delivery, _sequence) as delivery, min(":at") as since, count(*) as count_rows
     from events
     where ":is_read" and _order <> '' and ":at" is not null
     group by _order
     order by since desc
     limit 1
 )
-where since > (select min(":at") from events)
+where count_rows > 1 and since > (select min(":at") from events)
 {%- endmacro %}
 
 {#- Counts the keys in silver that have had no event, good or bad, since then. -#}

@@ -73,7 +73,8 @@ verdicts as (
             when not is_settled and hold_reasons is not null then hold_reasons
             {%- if is_snapshot and contract.key %}
             when rows_without_key > 0
-                then 'deletes nothing, because ' || rows_without_key || ' of its records have no readable key'
+                then 'deletes nothing, because ' || rows_without_key || ' of its records '
+                    || case when rows_without_key = 1 then 'has' else 'have' end || ' no readable key'
             {%- endif %}
         end as verdict_reason
     from compared

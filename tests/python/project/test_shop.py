@@ -283,3 +283,9 @@ def test_query_reads_gold_or_the_build_from_any_folder_and_never_writes(built):
     ]:
         result = query(sql)
         assert (result.code, message in result.output) == (2, True), result.output
+
+
+def test_only_the_planted_drift_asks_for_a_look(built):
+    status = json.loads(built.assay("status", "--format", "json").printed)
+    found = status["notices"] + [one for feed in status["feeds"] for one in feed["notices"]]
+    assert [one["kind"] for one in found if one["needs_look"]] == ["drift"]

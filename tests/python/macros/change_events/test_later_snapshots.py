@@ -27,3 +27,8 @@ def test_rows_that_it_has_not_read_are_counted_until_they_are_gone(box):
 
     box.deliver("f", "d.jsonl", json_lines(at(99, "d", 80, 3)))
     assert "new snapshot" not in status(box)
+
+
+def test_reads_that_each_have_a_position_are_not_taken_for_many_snapshots(box):
+    cdc(box, [ID, VALUE], *(at(id_, "r", 10 * id_, id_) for id_ in (1, 2, 3)))
+    assert "new snapshot" not in status(box)
