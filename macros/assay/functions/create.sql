@@ -15,6 +15,7 @@
   {{- assay.change_event_functions() }}
   {{- assay.format_functions() }}
   {{- assay.violation_functions() }}
+  {{- assay.failure_functions() }}
   {{- assay.wording_functions() }}
 {%- endmacro %}
 
