@@ -6,12 +6,14 @@ It does no work of its own accord, because dbt also loads it to compile and to w
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt_common.exceptions import DbtRuntimeError
+from dbt_common.invocation import get_invocation_id
 from duckdb.func import FunctionNullHandling
 
 from assay.core import disk
@@ -89,14 +91,20 @@ def _register(
     name: str,
     hook: Callable[[Engine, str], None],
 ) -> None:
-    """As a SQL function that returns its error."""
+    """As a SQL function that returns its error. One with side effects may be called on a thread of
+    DuckDB's, which the hook's own queries then lack. So it is declared with none, which has it
+    called during planning, and it runs only once for a request, however often it is called."""
 
-    def function(request: str) -> str | None:
+    @lru_cache(1)
+    def run(request: str, _invocation: str) -> str | None:
         with connection.cursor() as cursor:
             cursor.execute("set TimeZone = 'UTC'")
             return error_of(hook, DuckEngine(cursor), request)
 
+    def function(request: str) -> str | None:
+        return run(request, get_invocation_id())
+
     text = duckdb.sqltype("varchar")
     connection.create_function(
-        name, function, [text], text, null_handling=FunctionNullHandling.SPECIAL, side_effects=True
+        name, function, [text], text, null_handling=FunctionNullHandling.SPECIAL
     )

@@ -5,7 +5,7 @@
 #}
 {% macro fast_path_min_rows() %}{% do return(var('assay_fast_path_min_rows', 50000)) %}{% endmacro %}
 
-{# The deliveries after the `last` judged: those `taken` for the fast path, and the `others`. #}
+{# Conditions for the deliveries after the `last` judged: those `taken` for the fast path, and any `others`. #}
 {% macro deliveries_for_fast_path(contract, last) %}
   {% set columns = contract.versions[0].columns %}
   {% set is_derived = contract.delivery == 'cdc' or assay.source_of(contract).is_table
@@ -15,28 +15,33 @@
     where feed = {{ assay.literal(contract.feed) }} and rows_landed > 0 and sequence > {{ last }}
     order by sequence
   {% endset %}
-  {% set landed = [] if is_derived else run_query(query) | list %}
+  {% set landed = [] if is_derived or assay.is_sampled() else run_query(query) | list %}
   {% set whole = landed | selectattr(2) | list %}
   {% if not whole or whole | sum(attribute=1) < assay.fast_path_min_rows() %}
-    {% do return({'taken': [], 'others': true}) %}
+    {% do return({'taken': none, 'others': '_sequence > %d' % last}) %}
   {% endif %}
-  {% set taken = whole | map(attribute=0) | map('int') | list %}
-  {% set unsure = assay.without_decimal_points(contract, taken) %}
-  {% set unsure = unsure + assay.erased_deliveries(contract).sequences | select('in', taken) | list %}
+  {% set sequences = landed | map(attribute=0) | map('int') | list %}
+  {% set whole = whole | map(attribute=0) | map('int') | list %}
+  {% set unsure = assay.without_decimal_points(contract, whole, sequences) %}
+  {% set taken = whole | reject('in', unsure + assay.erased_deliveries(contract).sequences) | list %}
+  {% set others = sequences | reject('in', set(taken)) | list %}
   {% do return({
-    'taken': taken | reject('in', unsure) | list,
-    'others': unsure | unique | list + landed | rejectattr(2) | map(attribute=0) | map('int') | list,
+    'taken': assay.is_among(taken, sequences) if taken else none,
+    'others': assay.is_among(others, sequences) if others else none,
   }) %}
 {% endmacro %}
 
-{% macro is_among(sequences) -%}
-  {%- set first, last = sequences | min, sequences | max -%}
+{#- For `some` of a feed's `sequences`. DuckDB makes a join of a long list, after which rows are slower to store. -#}
+{% macro is_among(some, sequences) -%}
+  {%- set first, last = some | min, some | max -%}
+  {%- set gaps = sequences | select('gt', first) | select('lt', last) | reject('in', set(some)) | list -%}
   _sequence between {{ first }} and {{ last }}
-  {%- if sequences | length <= last - first %} and _sequence in ({{ sequences | join(', ') }}){% endif %}
+  {%- if gaps and gaps | length < some | length %} and _sequence not in ({{ gaps | join(', ') }})
+  {%- elif gaps %} and _sequence in ({{ some | join(', ') }}){% endif %}
 {%- endmacro %}
 
-{% macro records_of(contract, sequences) -%}
-  (select * from bronze.{{ assay.identifier(contract.feed) }} where {{ assay.is_among(sequences) }})
+{% macro records_of(contract, condition) -%}
+  (select * from bronze.{{ assay.identifier(contract.feed) }} where {{ condition }})
 {%- endmacro %}
 
 {# The columns in which the fast path takes a point for the decimal mark, though the contract does not say so. #}
@@ -52,7 +57,7 @@
   The deliveries in which that may be wrong. Only a comma or a second point can show another locale. Where a
   column of whole numbers has one, it and the others bear on each other, so all are judged together.
 #}
-{% macro without_decimal_points(contract, sequences) %}
+{% macro without_decimal_points(contract, whole, sequences) %}
   {% set with_points = assay.columns_with_points(contract) | map(attribute='name') | list %}
   {% set staged = assay.staged_columns(contract.versions[0], contract) if with_points else [] %}
   {% set columns, tests, suspects, unsure = staged | selectattr('locale', 'eq', 'number') | list, [], {}, [] %}
@@ -60,12 +65,13 @@
     {% do tests.append("bool_or(contains({0}, ',') or {0} like '%.%.%')".format(assay.identifier(column.slot))) %}
   {% endfor %}
   {% set survey %}
-    select _sequence, {{ tests | join(', ') }} from {{ assay.records_of(contract, sequences) }}
+    select _sequence, {{ tests | join(', ') }} from {{ assay.records_of(contract, assay.is_among(whole, sequences)) }}
     where list_has_any(":marked", [{{ assay.literals(columns | map(attribute='slot')) }}])
     group by all having {{ tests | join(' or ') }}
   {% endset %}
   {% for row in (run_query(survey) if columns else []) %}{% do suspects.update({row[0] | int: row}) %}{% endfor %}
-  {% for row in (run_query(assay.locales_sql(contract, suspects | list, columns)) if suspects else []) %}
+  {% set locales = suspects and assay.locales_sql(contract, assay.is_among(suspects | list, sequences), columns) %}
+  {% for row in (run_query(locales) if suspects else []) %}
     {% for at in range(1, row | length) %}
       {% set has_marks, is_point = suspects[row[0] | int][at], columns[at - 1].name in with_points %}
       {% if row[at] not in ['point', 'unknown', none] or (has_marks and not (is_point and row[at] == 'point')) %}
@@ -76,32 +82,52 @@
   {% do return(unsure | unique | list) %}
 {% endmacro %}
 
-{% macro locales_sql(contract, sequences, columns) -%}
-{%- set version, records = contract.versions[0], assay.records_of(contract, sequences) -%}
-set variable assay_first_to_survey = 0;
+{% macro locales_sql(contract, condition, columns) -%}
+{%- set version, records = contract.versions[0], assay.records_of(contract, condition) -%}
 with
 {{ assay.read_fields(contract, records) }},
 {{- assay.versioned_fields(contract) }}
 {{ assay.prepare_values(columns, version, contract) }},
-{{ assay.detect_locales(columns, 'v' ~ version.major, contract) }}
+{{ assay.detect_locales(columns, 'v' ~ version.major, contract) | replace(assay.first_to_survey(), 0) }}
 select _sequence, * exclude (_sequence) from locales_v{{ version.major }}
 where _sequence in (select _sequence from {{ records }})
 {%- endmacro %}
 
+{#
+  A feed's view is a union. DuckDB passes one branch of it straight on to two tables, but would hold all the rows of
+  several in memory. So each large one is scanned alone.
+#}
+{% macro branches_to_scan(records) %}
+  {% set large, small = [], [] %}
+  {% for branch, count in run_query('select ":branch", count(*) from %s group by all order by all' % records) %}
+    {% do (large if count >= 50000 else small).append(branch | int) %}
+  {% endfor %}
+  {% do return(large + [small | join(', ')] if small else large) %}
+{% endmacro %}
+
 {#- One scan of bronze feeds both the table of `clean` records and the rest, which then go to `table`. -#}
-{% macro fast_path_statements(contract, table, clean, sequences) -%}
-{%- set records = assay.records_of(contract, sequences) -%}
+{% macro fast_path_statements(contract, table, clean, taken) -%}
+{%- set records = assay.records_of(contract, taken) -%}
 create table if not exists {{ clean }} as
 select * exclude (_version, _has_key, _violations, _warnings, _raw) from {{ table }} where false;
 create or replace temp table ":rest" as
 select unnest({{ assay.whole_record(contract, has_cells=true) }}) from {{ records }} where false;
+{%- for branches in assay.branches_to_scan(records) %}
 with
-{{ assay.find_clean_records(contract, records) }},
+{{ assay.find_clean_records(contract, assay.records_of(contract, '%s and ":branch" in (%s)' % (taken, branches))) }},
 stored as (
     insert into {{ clean }} select * exclude (":record", ":is_clean") from tested where ":is_clean"
 )
 insert into ":rest" select unnest(":record") from tested where not ":is_clean";
+{%- endfor %}
 insert into {{ table }}
-{{ assay.staging_sql(contract, '":rest"', assay.columns_with_points(contract) | map(attribute='name') | list) }};
+{{ assay.staging_of_rest(contract) }};
 drop table ":rest";
 {%- endmacro %}
+
+{% macro staging_of_rest(contract) -%}
+{{ assay.staging_sql(contract, '":rest"', assay.columns_with_points(contract) | map(attribute='name') | list) }}
+{%- endmacro %}
+
+{#- Staging's last columns, for a clean record. -#}
+{% macro verdict_on_clean(contract) %}{{ assay.literal(contract.version) }}, true, null, null, null{% endmacro %}

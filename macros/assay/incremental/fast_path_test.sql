@@ -2,7 +2,7 @@
   Ends in the CTE `tested`. A record ":is_clean" if the newest version accepts it with no warning, and
   nothing in it needs trimming or a change of spelling.
 -#}
-{% macro find_clean_records(contract, bronze) -%}
+{% macro find_clean_records(contract, bronze, keeps_records=true) -%}
 {%- set version = contract.versions[0] -%}
 {%- set columns = assay.staged_columns(version, contract) -%}
 {{ assay.read_fields(contract, bronze, is_fast_path=true) }},
@@ -28,7 +28,7 @@ tested as materialized (
         {%- for column in contract.columns %}
         cast({{ assay.identifier(column.name) }} as {{ column.type.sql }}) as {{ assay.identifier(column.name) }},
         {%- endfor %}
-        _delivery, _line, _sequence, _ingested_at, ":record",
+        _delivery, _line, _sequence, _ingested_at,{{ ' ":record",' if keeps_records }}
         coalesce(
             _fault is null
             {%- for column in columns %}
@@ -57,10 +57,9 @@ case
     when {{ kind }} in ('cell', 'number', 'native') and starts_with(cast({{ guess }} as varchar), {{ text }})
         {{- " and not contains(%s, '.')" % text if has_comma }} then {{ guess }}
     {%- elif type.family == 'timestamptz' and 'timestamp' not in format %}
-    {#- strptime allows short fields and spaces around them, but at this length there is no room for either. #}
     when strlen({{ text }}) = 20 and {{ text }} >= '1' and {{ text }} < ':' and ends_with({{ text }}, 'Z')
         and {{ kind }} in ('cell', 'string', 'native')
-        then make_timestamptz(epoch_us(try_strptime({{ text }}, '%Y-%m-%dT%H:%M:%SZ')))
+        then {{ adapter.dispatch('instant_in_utc', 'assay')(text) }}
     {%- endif %}
     when {{ text }} is null then null
     {%- if type.family in ['integer', 'numeric', 'double'] and has_comma %}
@@ -74,6 +73,11 @@ case
 end
 {%- endmacro %}
 
+{#- strptime allows short fields and spaces around them, but 20 characters leave no room for either. -#}
+{% macro default__instant_in_utc(text) -%}
+  make_timestamptz(epoch_us(try_strptime({{ text }}, '%Y-%m-%dT%H:%M:%SZ')))
+{%- endmacro %}
+
 {#- What staging reads of a row of bronze. It leaves out the cells of a document, which are slow to get. -#}
 {% macro whole_record(contract, has_cells) -%}
   {%- set names = [
@@ -85,3 +89,10 @@ end
     , {{ assay.identifier(slot) }}{{ ' := cast(null as varchar)' if not has_cells }}
   {%- endfor %})
 {%- endmacro %}
+
+{# The fields that only columns of numbers read, unless a text may stand for null there. #}
+{% macro slots_of_numbers(contract) %}
+  {% set columns = [] if contract.format.get('null_values') else contract.versions[0].columns %}
+  {% set others = columns | rejectattr('type.family', 'in', assay.families().numbers) | map(attribute='slot') | list %}
+  {% do return(columns | map(attribute='slot') | reject('in', others) | list) %}
+{% endmacro %}

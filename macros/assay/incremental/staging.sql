@@ -23,8 +23,7 @@
   {%- if resume | length and resume[0][1] is none -%}
     select 'nothing new'
   {%- else -%}
-    {%- set no_fast_path = {'taken': [], 'others': true} -%}
-    {%- set large = no_fast_path if assay.is_sampled() else assay.deliveries_for_fast_path(contract, last) -%}
+    {%- set large = assay.deliveries_for_fast_path(contract, last) -%}
     {%- set is_unplanned = assay.is_wide_and_short(contract) -%}
 {{ 'pragma disable_optimizer;\n' if is_unplanned -}}
 set variable assay_first_to_survey = {{ resume[0][1] | int if resume | length else 0 }};
@@ -34,12 +33,12 @@ create table {{ table }} as select * from ({{ judged }}){{ ' where false' if lar
     {%- if large.taken %}
 {{ assay.fast_path_statements(contract, table, assay.table_beside(target, name ~ ':plain'), large.taken) }}
     {%- endif %}
-    {%- if (large.taken and large.others) or (resume | length and not large.taken) %}
+    {%- if large.others and (large.taken or resume | length) %}
 insert into {{ table }}
-select * from ({{ judged }}) where {{ assay.is_among(large.others) if large.taken else '_sequence > %d' % last }};
+select * from ({{ judged }}) where {{ large.others }};
     {%- endif %}
     {{- '\npragma enable_optimizer;' if is_unplanned }}
-    {%- set has_plain = large.taken != [] or (name == kept.table and kept.has_plain) %}
+    {%- set has_plain = large.taken is not none or (name == kept.table and kept.has_plain) %}
     {%- set state = {'rules': rules, 'table': name, 'has_plain': has_plain} %}
 {{ assay.view_with_state(target, assay.staged_records(target, contract, state), state) }}
   {%- endif -%}
@@ -64,7 +63,7 @@ select * from ({{ judged }}) where {{ assay.is_among(large.others) if large.take
 select * from {{ assay.table_beside(staging, state.table, in_view=true) }}
 {%- if state.has_plain %}
 union all
-select *, {{ assay.literal(contract.version) }}, true, null, null, null
+select *, {{ assay.verdict_on_clean(contract) }}
 from {{ assay.table_beside(staging, state.table ~ ':plain', in_view=true) }}
 {%- endif -%}
 {%- endmacro %}

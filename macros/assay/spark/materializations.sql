@@ -43,12 +43,13 @@
   {% set has_same_rules = is_kept and assay.kept_state(target).rules == rules %}
   {% set resume = run_query(assay.resume_point_sql(contract.feed, target)) if has_same_rules else [] %}
   {% if resume | length and resume[0][1] is none %}{% do return([]) %}{% endif %}
-  {% set judged = judged | replace(assay.first_to_survey(), resume[0][1] | int if resume | length else 0) %}
-  {% if not resume | length %}
-    {% do return(assay.spark_replacement(target, judged, {'rules': rules, 'table': assay.new_table_name(target)})) %}
+  {% set last, first_to_survey = resume[0] | map('int') if resume | length else [0, 0] %}
+  {% set new_records = assay.spark_new_records(contract, judged, last) %}
+  {% set new_records = new_records | replace(assay.first_to_survey(), first_to_survey) %}
+  {% if resume | length %}
+    {% do return(['insert into %s %s %s' % (target, adapter.to_translate(), new_records)]) %}
   {% endif %}
-  {% set new_records = 'select * from (%s) where _sequence > %d' % (judged, resume[0][0] | int) %}
-  {% do return(['insert into %s %s %s' % (target, adapter.to_translate(), new_records)]) %}
+  {% do return(assay.spark_replacement(target, new_records, {'rules': rules, 'table': assay.new_table_name(target)})) %}
 {% endmacro %}
 
 {# The old table stays until the new one is whole. #}

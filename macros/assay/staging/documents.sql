@@ -35,7 +35,8 @@
   {# A struct is quicker than a list, where the names can be a struct's. #}
   {% set fit_struct = modules.re.fullmatch('[A-Za-z0-9_ ]+', names | join)
     and names | select | unique | list == names %}
-  {% if fit_struct and not sees_nulls %}
+  {% set is_struct = fit_struct and not sees_nulls %}
+  {% if is_struct %}
     {% set types = [] %}
     {% for name in names %}{% do types.append('"%s": "json"' % name) %}{% endfor %}
     {% set members = "from_json(_document,\n    '{%s}')" % assay.wrap(types, width=88) | indent(4) %}
@@ -43,7 +44,7 @@
       {% do values.update({slot: '":members".' ~ assay.identifier(field.name)}) %}
     {% endfor %}
   {% endif %}
-  {% do return({'members': members, 'values': values, 'parents': parents}) %}
+  {% do return({'members': members, 'is_struct': is_struct, 'values': values, 'parents': parents}) %}
 {% endmacro %}
 
 {#- The members of `_document` that no version of the contract reads, as a list of {field, value}. -#}
@@ -54,11 +55,11 @@ list_concat(
     {%- for member in parent.members | unique(case_sensitive=true) %}
       {%- do declared.append(assay.literal(member)) %}
     {%- endfor %}
-    {{ 'case when not %s then ' % has_none_at_root if not name -}}
+    case when {{ parent.value ~ ' is not null' if name else 'not ' ~ has_none_at_root }} then
     assay_members(_document, {{ pointer }}, {{ prefix }}, list_filter(
         json_keys({{ parent.get('value', '_document') }}),
         lambda _name: {{ '_name not in (%s)' % assay.wrap(declared, width=72) | indent(12) if declared else 'true' }}
-    )){{ ' end' if not name }}{{ ',' if not loop.last }}
+    )) end{{ ',' if not loop.last }}
     {%- endfor %}
 )
 {%- endmacro %}

@@ -1,16 +1,18 @@
 {#
   Step 1a. Brings bronze's text rows and JSON documents to one shape, ending in the CTE `fields`:
   "<slot>:field" is a field's text, and "<slot>:source" the kind of value it was.
-  For the fast path, cells are not trimmed, and ":record" is the row of bronze.
+  For the fast path, cells are not trimmed, and ":record" is the row of bronze. It also takes any JSON in the place of
+  a number for one: what is not will fail to convert.
 #}
 {% macro read_fields(contract, bronze, is_fast_path=false) -%}
 {%- set is_cdc, has_versions = contract.delivery == 'cdc', contract.versions | length > 1 -%}
 {%- set layout = assay.document_layout(contract.fields, sees_nulls=has_versions) -%}
-{#- Planning copies the type of a struct wherever that is read, so one of many members is read only once. -#}
-{%- set is_wide = contract.fields | length > 12 -%}
+{#- Planning copies the type of a struct wherever that is read, and each read of a list costs every row. -#}
+{%- set reads_once = contract.fields | length > 12 or not layout.is_struct -%}
 {%- set passed = '_sequence, _line, _delivery, _ingested_at, ":raw", ":header", ":cells"'
   ~ (', ":record"' if is_fast_path)
   ~ (',\n        _order, _is_deleted, _valid_from, ":event", ":is_empty", ":schema", ":placeholders"' if is_cdc) -%}
+{%- set numbers = assay.slots_of_numbers(contract) if is_fast_path else [] -%}
 {%- set parts = {'documents': 'true'} if is_cdc else {'documents': '_is_json', 'rows': 'not _is_json'} -%}
 {% for name, filter in parts.items() -%}
 sent_{{ name }} as not materialized (
@@ -24,7 +26,7 @@ sent_{{ name }} as not materialized (
 {%- else -%}
 documents as not materialized (
     select
-        {{ passed }}, ":is_declared",
+        {{ passed }}, ":is_declared",{{ ' ":is_exact",' if is_fast_path }}
         coalesce(_fault, case
             when not starts_with(_document, '{') then 'the record is not a JSON object'
         end) as _fault,
@@ -34,8 +36,8 @@ documents as not materialized (
 {%- endif %}
 members as not materialized (
     select
-        {{ passed }}, _fault, ":members",
-        {%- for slot, value in layout['values'].items() if is_wide %}
+        {{ passed }}, _fault, ":members",{{ ' ":is_exact",' if is_fast_path }}
+        {%- for slot, value in layout['values'].items() if reads_once %}
         {{ value }} as {{ assay.identifier(slot ~ ':member') }},
         {%- endfor %}
         {{ (assay.undeclared_in_event(layout) if is_cdc else assay.undeclared_members(layout, '":is_declared"'))
@@ -52,11 +54,15 @@ fields as not materialized (
         {{ assay.misshapen_parents(layout) | indent(8) }} as ":misshapen",
         {%- set present = [] %}
         {%- for slot, member in layout['values'].items() %}
-        {%- set value = assay.identifier(slot ~ ':member') if is_wide else member %}
+        {%- set value = assay.identifier(slot ~ ':member') if reads_once else member %}
         {%- do present.append('case when %s is not null then %s end' % (value, assay.literal(slot))) %}
-        {{ assay.unless_null_value('assay_json_text(%s)' % value, contract.format) }} as
-        {{- ' ' ~ assay.identifier(slot ~ ':field') }},
-        assay_json_kind({{ value }}) as {{ assay.identifier(slot ~ ':source') }},
+        {%- set text, kind = 'assay_json_text(%s)' % value, 'assay_json_kind(%s)' % value %}
+        {%- if slot in numbers %}
+          {%- set text = "if(\":is_exact\", nullif(cast(%s as varchar), 'null'), %s)" % (value, text) %}
+          {%- set kind = "if(\":is_exact\", 'number', %s)" % kind %}
+        {%- endif %}
+        {{ assay.unless_null_value(text, contract.format) }} as {{ assay.identifier(slot ~ ':field') }},
+        {{ kind }} as {{ assay.identifier(slot ~ ':source') }},
         {%- endfor %}
         {{ '[%s]' % present | join(',\n        ') if has_versions else 'null' }} as _fields
     from members

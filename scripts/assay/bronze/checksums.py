@@ -1,7 +1,11 @@
 """Remembers checksums, so that a build reads only the files that changed."""
 
+import contextlib
 import json
+import os
 import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from assay.core import disk
@@ -15,6 +19,12 @@ _SETTLING_NANOSECONDS = 50_000_000
 def stamp(path: Path) -> Stamp:
     status = path.stat()
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _is_large(path: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return path.stat().st_size > 2**20
+    return False
 
 
 class Checksums:
@@ -38,6 +48,16 @@ class Checksums:
             if is_settled and stamp(path) == before:
                 self.remember(path, checksum)
         return str(checksum)
+
+    def work_out(self, paths: Iterable[Path]) -> None:
+        """Those of large files, several at a time. An error is left for `of` to raise."""
+
+        def one(path: Path) -> None:
+            with contextlib.suppress(OSError):
+                self.of(path)
+
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            list(threads.map(one, filter(_is_large, paths)))
 
     def remember(self, path: Path, checksum: str) -> None:
         self._known[str(path)] = (stamp(path), checksum)

@@ -22,6 +22,7 @@ SYSTEM_COLUMNS = {
     ":is_exact": "boolean",
     ":is_declared": "boolean",
     ":marked": "varchar[]",
+    ":branch": "integer",
 }
 STORED = {name: name for name in list(SYSTEM_COLUMNS)[:6]}
 _MOST_UNDECLARED_COLUMNS = 200

@@ -85,6 +85,10 @@ def _records(bronze: Log, contract: Contract, dialect: str) -> str:
     types = dict.fromkeys(columns.names.values(), "varchar") | SYSTEM_COLUMNS
     if is_table:
         types |= {f"{slot}:kind": "varchar" for slot in contract.fields} | _TABLE_COLUMNS
+    branches = [
+        Branch(values | {":branch": str(at)}, relation)
+        for at, (values, relation) in enumerate(branches)
+    ]
     selects = [
         "select "
         + ", ".join(

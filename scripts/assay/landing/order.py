@@ -16,6 +16,7 @@ def in_order(arrivals: Sequence[Arrival], history: History, checksums: Checksums
     """By name. But a file that is only another's second name, such as latest.csv or a copy in an
     archive, comes after it, so that the delivery is logged under its own."""
     ordered = sorted(arrivals, key=lambda one: names.natural_key(one.name))
+    checksums.work_out(one.file for whole in ordered for one in whole.files if not one.remote)
     twins: dict[str, list[int]] = {}
     for at, arrival in enumerate(ordered):
         with contextlib.suppress(OSError):

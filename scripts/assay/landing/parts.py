@@ -82,7 +82,7 @@ class Part:
         self._writer = self._writer or pq.ParquetWriter(
             self.file,
             table.schema,
-            compression="snappy",
+            compression="lz4",
             use_dictionary=_repetitive(table),
             dictionary_pagesize_limit=2**16,
             write_statistics=table.column_names[:2],
@@ -205,10 +205,11 @@ class Pending:
         copy = self._bronze.incoming / f"{next(self._numbers)}.original"
         shutil.copyfile(source, copy)
         os.truncate(copy, size)
-        if sha256 and disk.sha256(copy) != sha256:
+        found = disk.sha256(copy)
+        if sha256 and found != sha256:
             return None
-        path = self._list(copy, "original", sequence, {})
-        return self._originals.setdefault(self.files[-1].sha256, path)
+        path = self._list(copy, "original", sequence, {"sha256": found})
+        return self._originals.setdefault(found, path)
 
     def finish(self) -> None:
         for part in self._shared.values():
@@ -225,7 +226,7 @@ class Pending:
         stored = StoredFile(
             path=self._bronze.name_for(self._feed, file.name),
             size=file.stat().st_size,
-            sha256=disk.sha256(file),
+            sha256=about.pop("sha256", None) or disk.sha256(file),
             kind=kind,
             feed=self._feed,
             last_sequence=sequence,

@@ -36,6 +36,10 @@ _REQUIRED = {
 }
 _QUICKER = {
     "spark.sql.constraintPropagation.enabled": "false",
+    # Java would only interpret a longer method, so Spark is to split such code instead.
+    "spark.sql.codegen.hugeMethodLimit": "8000",
+    # The keys that recur are few, and sent to each executor they spare a shuffle of all records.
+    "spark.sql.adaptive.autoBroadcastJoinThreshold": "64m",
     # Spark would parse each statement twice, to find parameters that none has.
     "spark.sql.legacy.parameterSubstitution.constantsOnly": "true",
 }
@@ -105,7 +109,8 @@ def _start(project: Project, stated: dict[str, str]) -> SparkSession:
         | _QUICKER
         | {
             "spark.hadoop.javax.jdo.option.ConnectionURL": f"jdbc:derby:{home}/catalog;create=true",
-            "spark.driver.extraJavaOptions": f"-Xss64m -Dderby.stream.error.file={os.devnull} "
+            "spark.driver.extraJavaOptions": "-Xss64m -XX:+UseParallelGC "
+            f"-Dderby.stream.error.file={os.devnull} "
             f"{_FOR_LITTLE if _has_little(project) else ''} "
             f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}",
         }

@@ -13,9 +13,11 @@ from assay.contracts.contract import MOST_FIELDS, Contract
 from assay.landing.readers.json import strictness
 from assay.landing.readers.json.from_arrow import as_json, json_object
 from assay.landing.readers.reader import OpenFile, Reader
-from assay.landing.readers.reading import Reading, Refused, batch
+from assay.landing.readers.reading import MOST_RECORD_BYTES, Reading, Refused, batch
 
 _BATCH_BYTES = 8 * 2**20
+_MOST_DIGITS = 15
+_FLAT = (types.is_string, types.is_large_string, types.is_boolean, types.is_temporal)
 
 _BEYOND_NANOSECONDS = (
     r'"(?:0\d\d\d|1[0-5]\d\d|16[0-6]\d|167[0-7]|226[2-9]|22[7-9]\d|2[3-9]\d\d|[3-9]\d\d\d|[-+]?\d{5,}|-\d+)'
@@ -93,10 +95,30 @@ def _batches(
                 for name in rows.schema.names
             ]
             lines = position + np.arange(len(rows))
-            yield checker.checked(batch(lines, json_object(rows.schema.names, members), None, []))
+            records = batch(lines, json_object(rows.schema.names, members), None, [])
+            if _are_sound(rows.schema, members):
+                checker.contents.members |= dict.fromkeys(rows.schema.names)
+                yield records
+            else:
+                yield checker.checked(records)
             position += len(rows)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise _damaged(error) from None
+
+
+def _are_sound(schema: pa.Schema, members: list[pa.Array]) -> bool:
+    """Whether they are flat, and have no long text or number, so that there is nothing to check."""
+    for field, texts in zip(schema, members, strict=True):
+        kind, longest = field.type, pc.max(pc.binary_length(texts)).as_py() or 0
+        if types.is_integer(kind) or types.is_decimal(kind) or types.is_floating(kind):
+            letters = texts.buffers()[2].to_pybytes().lower()
+            is_sound = longest <= _MOST_DIGITS and b"e" not in letters
+        else:
+            is_flat = any(is_one(kind) for is_one in _FLAT)
+            is_sound = is_flat and longest + 6 * len(field.name) < MOST_RECORD_BYTES // MOST_FIELDS
+        if not is_sound:
+            return False
+    return True
 
 
 def _int96(coarse: pa.Array, fine: pa.Array, is_utc: bool) -> pa.Array:

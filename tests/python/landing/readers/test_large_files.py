@@ -29,7 +29,7 @@ def test_a_json_record_like_the_first_ones_is_checked_as_strictly(monkeypatch):
     records = batch(range(len(texts)), texts, None, [])
 
     def checked(least):
-        monkeypatch.setattr(strictness, "_LEAST_FOR_PATTERN", least)
+        monkeypatch.setattr(strictness, "_LEAST_TO_SAMPLE", least)
         checker = strictness.Checker()
         return checker.checked(records).to_pylist(), checker.contents
 

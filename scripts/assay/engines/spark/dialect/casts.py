@@ -67,6 +67,10 @@ def cast(node: exp.Cast, value: str) -> str:
         return spark_cast(
             only(lambda v: f"{v} >= 0 and {v} < {2 ** _UNSIGNED[to]}", let(value, whole))
         )
+    if to in _INTEGERS and isinstance(operand, exp.Column):
+        quick = f"try_cast({value} as {type_name(node.to)})"
+        quick = f"if(typeof({value}) rlike 'int|string', {quick}, null)"
+        return f"coalesce({quick}, {spark_cast(whole(value))})"
     if to in _INTEGERS:
         return spark_cast(let(value, whole))
     if to == _T.UUID:
@@ -75,7 +79,8 @@ def cast(node: exp.Cast, value: str) -> str:
     if to == _T.JSON:
         return only(json.is_valid, spark_cast(value))
     if to in _TEXTS and isinstance(operand, exp.Column | exp.Dot):
-        return f"concat({spark_cast(value)}, if(typeof({value}) = 'timestamp', '+00', ''))"
+        text = spark_cast(value)
+        return f"if(typeof({value}) = 'timestamp', {text} || '+00', {text})"
     if not node.to.is_type(*exp.DataType.TEMPORAL_TYPES):
         return spark_cast(value)
     if operand.is_string and re.fullmatch("-?infinity", operand.name):

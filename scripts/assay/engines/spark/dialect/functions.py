@@ -12,6 +12,8 @@ from assay.engines.spark.dialect import json, times
 from assay.engines.spark.dialect.regex import SPACES, java_pattern, java_replacement
 from assay.engines.spark.dialect.writing import Untranslatable, let, name, string
 
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE)
+
 
 @dataclass
 class Call:
@@ -146,7 +148,19 @@ def _format(call: Call) -> str:
 def _try(call: Call) -> str:
     """try_to_binary is the one function of Spark's that catches any error in its argument."""
     probe = f"try_to_binary(to_json(array({call[0]})), 'utf-8')"
-    return f"case when {probe} is not null then {call[0]} end"
+    is_safe = " and ".join(_never_fails(call.node.expressions[0], call.write))
+    return f"case when ({is_safe or 'true'}) or {probe} is not null then {call[0]} end"
+
+
+def _never_fails(node: exp.Expr, write: Callable[[exp.Expr], str]) -> list[str]:
+    """Conditions that Spark decides while planning, which then spares each row the probe."""
+    node = node.unnest()
+    operands = [operand.unnest() for operand in node.iter_expressions()]
+    if isinstance(node, exp.Connector | exp.Not | exp.Is):
+        return [condition for one in operands for condition in _never_fails(one, write)]
+    if isinstance(node, _COMPARISONS) and all(isinstance(one, exp.Column) for one in operands):
+        return [" = ".join(f"typeof({write(one)})" for one in operands)]
+    return [] if isinstance(node, exp.Column | exp.Boolean | exp.Null) else ["false"]
 
 
 def _side(call: Call) -> str:

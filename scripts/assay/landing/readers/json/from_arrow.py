@@ -2,6 +2,7 @@
 
 import base64
 import json
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +15,8 @@ _PRECISION = {16: 11, 32: 24, 64: 53}
 
 def json_object(names: list[str], members: list[pa.Array]) -> pa.Array:
     keys = _quoted(pa.array(names, _TEXT)).to_pylist()
-    pairs = [_join(f"{key}:", member) for key, member in zip(keys, members, strict=True)]
-    return _join("{", pc.binary_join_element_wise(*pairs, ","), "}")
+    starts = (f"{',' if at else '{'}{key}:" for at, key in enumerate(keys))
+    return _join(*chain.from_iterable(zip(starts, members, strict=True)), "}")
 
 
 def _join(*pieces: object) -> pa.Array:
@@ -32,7 +33,8 @@ def _quoted(texts: pa.Array) -> pa.Array:
 
 def as_json(values: pa.Array) -> pa.Array:
     """Each value as JSON text."""
-    return pc.if_else(values.is_valid(), _spelled(values), "null")
+    texts, is_valid = _spelled(values), values.is_valid()
+    return pc.if_else(is_valid, texts, "null") if is_valid.false_count else texts
 
 
 def _spelled(values: pa.Array) -> pa.Array:

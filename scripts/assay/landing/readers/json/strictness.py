@@ -1,6 +1,5 @@
 """Finds the texts that are not strict JSON, or that two parsers would read differently."""
 
-import contextlib
 import json
 from collections import Counter
 from functools import cache
@@ -11,11 +10,11 @@ import pyarrow.compute as pc
 
 from assay.contracts import macros
 from assay.contracts.contract import MOST_FIELDS
-from assay.landing.readers.json.shape_patterns import pattern_like
+from assay.landing.readers.json.shape_patterns import Shapes
 from assay.landing.readers.reading import MOST_NESTING, MOST_RECORD_BYTES, Contents, batch
 
 _SAMPLE = 64
-_LEAST_FOR_PATTERN = 1000
+_LEAST_TO_SAMPLE = 1000
 _NESTED = r"(?:[^\[\]{}]|[\[{]" * MOST_NESTING + r"[^\[\]{}]*" + r"[\]}])*" * MOST_NESTING
 _UNREADABLE = "?"
 
@@ -62,37 +61,28 @@ def _engine() -> duckdb.DuckDBPyConnection:
 
 
 class Checker:
-    """Checks one file's batches. Only the records unlike its first few are parsed."""
+    """Checks one file's batches. Only the records unlike those of its samples are parsed."""
 
     def __init__(self) -> None:
         self.contents = Contents()
-        self._pattern: str | None = None
+        self._shapes = Shapes()
 
     def checked(self, records: pa.Table) -> pa.Table:
         """A batch of JSON texts with each one's fault filled in."""
-        if self._pattern is None and len(records) < _LEAST_FOR_PATTERN:
-            return self._parsed(records)
-        if self._pattern is None:
-            sample = self._parsed(records.slice(0, _SAMPLE))
+        raws = records["_raw"].cast(pa.binary()).combine_chunks()
+        is_unlike = self._shapes.are_unlike(raws)
+        if (count := is_unlike.true_count) >= _LEAST_TO_SAMPLE:
+            places = pc.indices_nonzero(is_unlike)[:: count // _SAMPLE]
+            sample = self._parsed(records.take(places))
             sound = sample["_raw"].filter(sample["_fault"].is_null()).to_pylist()
-            self._pattern = pattern_like(sound, self.contents.has_long_numbers)
-        is_unlike = self._are_unlike(records)
-        count = is_unlike.true_count
-        if 10 * count > len(records):
-            self._pattern = None
-        if not count:
+            self._shapes.learn(sound, self.contents.has_long_numbers)
+            rest = raws if count == len(raws) else raws.filter(is_unlike)
+            is_unlike = pc.replace_with_mask(is_unlike, is_unlike, self._shapes.are_unlike(rest))
+        if not is_unlike.true_count:
             return records
         faults = self._parsed(records.filter(is_unlike))["_fault"].combine_chunks()
         faults = pc.replace_with_mask(records["_fault"].combine_chunks(), is_unlike, faults)
         return records.set_column(2, "_fault", faults)
-
-    def _are_unlike(self, records: pa.Table) -> pa.Array:
-        raws = records["_raw"].cast(pa.binary())
-        longest = pc.max(pc.binary_length(raws)).as_py() or 0
-        with contextlib.suppress(pa.ArrowInvalid):  # RE2 may find the pattern too large.
-            if self._pattern and longest <= MOST_RECORD_BYTES:
-                return pc.invert(pc.match_substring_regex(raws, self._pattern)).combine_chunks()
-        return pa.repeat(True, len(records))
 
     def _parsed(self, records: pa.Table) -> pa.Table:
         with _engine().cursor() as cursor:
