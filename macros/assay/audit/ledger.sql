@@ -42,13 +42,18 @@ select
     {{ 'null' if limit is none else limit }} as max_quarantined_percent,
     ({{ assay.source_of(contract).rows_landed(contract, staging) }}) as rows_landed,
     (select count(*) from {{ silver }}) as rows_current,
-    (select count(*) from {{ quarantine }}) as rows_quarantined,
-    (select count(*) from {{ quarantine }} where not _is_resolved) as rows_unresolved,
-    {%- for fate in ['superseded', 'duplicate', 'deleted', 'withdrawn'] %}
-    count(*) filter (_fate = '{{ fate }}') as rows_{{ fate }},
-    {%- endfor %}
-    count(*) filter (_fate = 'current' and _warnings is not null) as rows_warned
-from {{ fates }}
+    *
+from (
+    select
+        {%- for fate in ['superseded', 'duplicate', 'deleted', 'withdrawn'] %}
+        count(*) filter (_fate = '{{ fate }}') as rows_{{ fate }},
+        {%- endfor %}
+        count(*) filter (_fate = 'current' and _warnings is not null) as rows_warned
+    from {{ fates }}
+) as of_fates
+cross join (
+    select count(*) as rows_quarantined, count(*) filter (not _is_resolved) as rows_unresolved from {{ quarantine }}
+) as of_quarantine
 {%- endmacro %}
 
 {# As a test: the feeds whose ledger does not add up, or that are above their max_quarantined_percent. #}

@@ -1,6 +1,6 @@
 {# audit.profiles: each measure of each delivery, with the band in which it was expected. #}
 {% macro profiles(feeds) -%}
-  {{- assay.place('view', 'audit', 'profiles') -}}
+  {{- assay.place('assay_view', 'audit', 'profiles') -}}
   {%- set selects = [] -%}
   {%- for feed in feeds -%}
     {%- set staging = assay.staging_of(feed) -%}

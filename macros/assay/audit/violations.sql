@@ -1,6 +1,6 @@
 {# audit.violations: one row for each violation of each record. A warning is a violation that kept its record. #}
 {% macro violations(feeds) -%}
-  {{- assay.place('view', 'audit', 'violations') -}}
+  {{- assay.place('assay_view', 'audit', 'violations') -}}
   {%- set selects = [] -%}
   {%- for feed in feeds -%}
     {%- set fates = ref('fates_' ~ feed) -%}

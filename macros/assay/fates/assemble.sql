@@ -97,7 +97,7 @@ from (
 {%- set rejects_ties, source = contract.duplicate_keys == 'quarantine', assay.source_of(contract) -%}
 {%- set is_given_up = '(":is_dismissed"%s)' % (' or ' ~ assay.is_past() if source.is_table else '') -%}
 {%- if contract.key -%}
-recurring as (
+recurring as materialized (
     {{ assay.keys_that_recur(contract, pool) | indent(4) }}
 ),
 

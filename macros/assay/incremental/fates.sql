@@ -26,11 +26,12 @@ create or replace table {{ target }} as {{ fates }};
 {%- endmacro %}
 
 {% macro fates_statement(target, contract, fates, staging, parents) -%}
-  {%- set judged, kept = assay.kept_state(staging), {} if should_full_refresh() else assay.kept_state(target) -%}
+  {%- set judged = assay.kept_state(staging) -%}
+  {%- set kept = {} if should_full_refresh() else assay.state_before_run(target) -%}
   {%- set state = assay.fates_state(contract, [fates, judged.table], staging, parents, kept) -%}
   {%- set can_extend = kept.basis == state.basis and kept.verdicts == state.pop('earlier_verdicts') -%}
   {%- if can_extend and kept.progress == state.progress -%}
-    select 'nothing new'
+    {{ assay.leave_unchanged(target) }}
   {%- else -%}
     {%- set name = kept.table if can_extend else assay.new_table_name(target) -%}
     {%- set table = assay.table_beside(target, name) -%}

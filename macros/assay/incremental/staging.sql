@@ -15,13 +15,13 @@
 {% endmacro %}
 
 {% macro staging_statement(target, contract, judged) -%}
-  {%- set rules, kept = assay.rules_hash(contract, judged), assay.kept_state(target) -%}
+  {%- set rules, kept = assay.rules_hash(contract, judged), assay.state_before_run(target) -%}
   {%- set has_same_rules = kept.rules == rules and not should_full_refresh() -%}
   {%- set resume = run_query(assay.resume_point_sql(contract.feed, target)) if has_same_rules else [] -%}
   {%- set name = kept.table if resume | length else assay.new_table_name(target) -%}
   {%- set table, last = assay.table_beside(target, name), resume[0][0] | int if resume | length else 0 -%}
   {%- if resume | length and resume[0][1] is none -%}
-    select 'nothing new'
+    {{ assay.leave_unchanged(target) }}
   {%- else -%}
     {%- set large = assay.deliveries_for_fast_path(contract, last) -%}
     {%- set is_unplanned = assay.is_wide_and_short(contract) -%}

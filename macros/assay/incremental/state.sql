@@ -5,11 +5,41 @@
 {% macro kept_state(relation) %}{% do return(adapter.dispatch('kept_state', 'assay')(relation)) %}{% endmacro %}
 
 {% macro default__kept_state(relation) %}
+  {% if relation | string in assay.run_cache().get('unchanged', {}) %}
+    {% do return(assay.state_before_run(relation)) %}
+  {% endif %}
   {% set found = run_query('select comment from duckdb_views() where %s and view_name = %s' % (
     assay.in_schema_of(relation), assay.literal(relation.identifier)
   )) %}
   {% do return(fromjson(found[0][0] or '{}', {}) if found | length else {}) %}
 {% endmacro %}
+
+{% macro state_before_run(relation) %}
+  {% do return(fromjson(assay.comment_before_run(relation, relation.identifier) or '{}', {})) %}
+{% endmacro %}
+
+{#
+  For the model that makes the view or table of this name, before it does. DuckDB would list the whole catalog for
+  each comment, so all are read at once.
+#}
+{% macro comment_before_run(neighbour, name) %}
+  {% set cache = assay.run_cache() %}
+  {% if 'comments' not in cache %}
+    {% set comments = {} %}
+    {% for row in run_query(
+      'select database_name, lower(schema_name), view_name, comment from duckdb_views() where comment is not null '
+      'union all '
+      'select database_name, lower(schema_name), table_name, comment from duckdb_tables() where comment is not null'
+    ) %}{% do comments.update({(row[0], row[1], row[2]): row[3]}) %}{% endfor %}
+    {% do cache.setdefault('comments', comments) %}
+  {% endif %}
+  {% do return(cache.comments.get((neighbour.database, neighbour.schema | lower, name), '')) %}
+{% endmacro %}
+
+{% macro leave_unchanged(relation) -%}
+  {%- do assay.run_cache().setdefault('unchanged', {}).update({relation | string: true}) -%}
+  select 'nothing new'
+{%- endmacro %}
 
 {% macro in_schema_of(relation) -%}
   database_name = {{ assay.literal(relation.database) }}
@@ -42,7 +72,7 @@ create or replace view {{ relation }} as
 comment on view {{ relation }} is {{ assay.literal(tojson(state)) }};
 {%- endmacro %}
 
-{# The frame of both materializations. Between the two is the model's transaction. #}
+{# The frame of a materialization. Between the two is the model's transaction. #}
 {% macro begin_model() %}
   {% do assay.require_functions() %}
   {{ run_hooks(pre_hooks, inside_transaction=False) }}

@@ -1,6 +1,6 @@
 {# silver.<feed>_history: every valid version of each key. A deletion is a version, with the last values. #}
 {% macro history(feed) -%}
-  {{- assay.place('view', 'silver', feed ~ '_history') -}}
+  {{- assay.place('assay_view', 'silver', feed ~ '_history') -}}
   {%- set fates = ref('fates_' ~ feed) -%}
   {{- assay.history_sql(assay.load_contract(feed), fates) if execute }}
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {# quarantine.<feed>: the rejected records, as they came. #}
 {% macro quarantine(source_name, feed) -%}
-  {{- assay.place('view', 'quarantine', feed) -}}
+  {{- assay.place('assay_view', 'quarantine', feed) -}}
   {{- assay.quarantine_sql(ref('fates_' ~ feed)) }}
 {%- endmacro %}
 

@@ -1,6 +1,6 @@
 {# silver.<feed>: the newest valid version of each live key. #}
 {% macro silver(feed) -%}
-  {{- assay.place('view', 'silver', feed) -}}
+  {{- assay.place('assay_view', 'silver', feed) -}}
   {%- set fates = ref('fates_' ~ feed) -%}
   {%- if execute -%}
 select

@@ -7,10 +7,8 @@ select * from ({{ judged }}) where {{ large.others }}
 {%- set records = assay.records_of(contract, large.taken) -%}
 with
 {{ assay.find_clean_records(contract, records, keeps_records=false) }},
-":rest" as materialized (
-    select * from {{ records }}
-    semi join (select _sequence, _line from tested where not ":is_clean") using (_sequence, _line)
-)
+":unclean" as materialized (select _sequence, _line from tested where not ":is_clean"),
+":rest" as materialized (select * from {{ records }} semi join ":unclean" using (_sequence, _line))
 select * from ({{ assay.staging_of_rest(contract) }})
 union all
 select * exclude (":is_clean"), {{ assay.verdict_on_clean(contract) }} from tested where ":is_clean"

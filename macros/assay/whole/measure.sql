@@ -73,10 +73,7 @@
 {% endmacro %}
 
 {% macro default__note_on_measures(staging, kind) %}
-  {% set found = run_query('select comment from duckdb_tables() where %s and table_name = %s' % (
-    assay.in_schema_of(staging), assay.literal(staging.identifier ~ '__' ~ kind)
-  )) %}
-  {% do return(found[0][0] or '' if found | length else '') %}
+  {% do return(assay.comment_before_run(staging, staging.identifier ~ '__' ~ kind)) %}
 {% endmacro %}
 
 {% macro default__note_measures(table, note) %}comment on table {{ table }} is '{{ note }}'{% endmacro %}

@@ -162,3 +162,9 @@ def name_of(node: Node) -> str:
 
 def is_enforced(node: Node) -> bool:
     return bool(mapping(node["config"].get("contract")).get("enforced"))
+
+
+def materialization(node: Node) -> str:
+    """Assay's own for a view makes the same as dbt's."""
+    kind = node["config"]["materialized"]
+    return "view" if kind == "assay_view" else str(kind)

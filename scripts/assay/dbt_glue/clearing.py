@@ -13,7 +13,7 @@ from assay.engines import compaction
 from assay.engines.engine import Engine
 from assay.publishing.lineage import ever_made_from, made_from
 
-_REBUILT = {"table", "view", "assay_incremental", "assay_staging", "assay_fates"}
+_REBUILT = {"table", "view", "assay_view", "assay_incremental", "assay_staging", "assay_fates"}
 _BESIDE = r"(:.*|__(checks|profile|drift|log|exceptions|dbt_backup|dbt_tmp)(__aside)?|__aside)"
 
 

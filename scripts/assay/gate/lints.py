@@ -12,6 +12,7 @@ from assay.contracts.manifest import (
     is_enforced,
     is_one_call,
     layer,
+    materialization,
     meta,
     name_of,
 )
@@ -89,7 +90,7 @@ def _of_any_model(state: State, node: Node) -> Iterator[Finding]:
         yield finding("shared-model-without-contract", name, message, node_place(state, node))
 
     constraints = constraints_of(node)
-    if constraints and node["config"]["materialized"] == "view":
+    if constraints and materialization(node) == "view":
         place = node_place(state, node, key="materialized")
         yield finding("constraints-on-view", name, "It is a view, and has constraints.", place)
 

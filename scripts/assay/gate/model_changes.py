@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from assay.contracts.macros import parse_type
-from assay.contracts.manifest import Node, is_enforced, meta
+from assay.contracts.manifest import Node, is_enforced, materialization, meta
 from assay.contracts.partitions import as_names
 from assay.core.documents import as_written
 from assay.gate.findings import Change, Example
@@ -65,7 +65,7 @@ def setting_changes(old: Mart, new: Mart) -> Iterator[Change]:
         is_less = _ACCESS.index(now) < _ACCESS.index(was)
         rule = "model-access-narrowed" if is_less else "model-access-widened"
         yield Change(rule, went("access", was, now), at=("access",))
-    was, now = (node["config"]["materialized"] for node in (before, after))
+    was, now = map(materialization, (before, after))
     if was != now:
         rule = "model-not-built" if now == "ephemeral" else "model-materialization-changed"
         yield Change(rule, went("materialized", was, now), at=("materialized",))

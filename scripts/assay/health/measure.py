@@ -43,6 +43,7 @@ class Verdicts(NamedTuple):
 
     last_sequence: int
     left_out: object
+    has_rejects: bool
 
 
 class Measured(NamedTuple):
@@ -61,8 +62,10 @@ def earlier_verdicts(engine: Engine, fates: str) -> Verdicts | None:
     )
     if left_out is None:
         return None
-    [(last,)] = engine.rows(f"select max(_sequence) from {fates}")
-    return Verdicts(last, left_out) if last else None
+    [(last, has_rejects)] = engine.rows(
+        f"select max(_sequence), bool_or(_fate = 'quarantined') from {fates}"
+    )
+    return Verdicts(last, left_out, bool(has_rejects)) if last else None
 
 
 def as_consumer(node: Node) -> Consumer:
@@ -84,17 +87,20 @@ class Measurer:
         dots = guesses.find_lone_dots(self.engine, self.bronze, contract, known)
         copies = {d.sequence for d in self.bronze.deliveries if d.is_copy and d.feed == feed}
         log, is_in_place = self._log(feed), not source_of(contract).has_deliveries
+        is_tied = '":is_tied"' if self._judges_wholes else "false"
         # The rows of a table that is judged in place are those of its last state.
         tallies = self._rows(f"""
             select {log[-1]["sequence"] if is_in_place else "_sequence"} as sequence,
                 _version as version, _fate as fate, count(*) as n,
                 count(*) filter ({UNRESOLVED}) as unresolved,
                 count(*) filter ({UNRESOLVED} and _violations[1].rule <> 'delivery_held') as own,
-                count(*) filter (_fate = 'current' and _warnings is not null) as warned
+                count(*) filter (_fate = 'current' and _warnings is not null) as warned,
+                count(*) filter (_fate = 'current' and {is_tied}) as tied
             from {self.run.built.fates(feed)} where _fate is not null group by _sequence, 2, 3
         """)
         judged = Judged(self.engine, self.contracts, self.run.built)
-        found = reasons.reasons_by_delivery(judged, feed)
+        has_reasons = any(row["fate"] == "quarantined" or row["warned"] for row in tallies)
+        found = reasons.reasons_by_delivery(judged, feed) if has_reasons else []
         blocked = [_blocked(row) for row in log if row["needs_action"]]
         rejected = _sums(tallies, "sequence", "own")
         # One event: the rows of such a delivery are not reported one by one.
@@ -118,9 +124,7 @@ class Measurer:
             fates=dict.fromkeys(FATES, 0) | _sums(tallies, "fate", "n"),
             count_unresolved=sum(row["unresolved"] for row in tallies),
             count_warned=sum(row["warned"] for row in tallies),
-            change=self._change(
-                feed, [r for r in tallies if r["sequence"] > known_sequence], earlier
-            ),
+            change=self._change(feed, tallies, known_sequence, earlier),
             reasons=[
                 reasons.with_causes(judged, feed, reason) for reason in merged[:_MOST_REASONS]
             ],
@@ -135,7 +139,7 @@ class Measurer:
             count_oddities=len(odd),
             traces=drift.traces,
             count_rejected=sum(rejected.values()),
-            ties=oddities.find_ties(self.engine, contract, fates) if self._judges_wholes else None,
+            ties=oddities.find_ties(self.engine, contract, fates, sum(r["tied"] for r in tallies)),
             missed=oddities.find_missed(self.engine, contract, self.run.built.staging(feed), fates)
             if self._judges_wholes
             else None,
@@ -202,9 +206,12 @@ class Measurer:
         sql = macros.deliveries_sql(self.contracts[feed], built.staging(feed), self.engine.name)
         return f"({sql})"
 
-    def _change(self, feed: str, new: list[Row], earlier: Verdicts | None) -> Change:
+    def _change(
+        self, feed: str, tallies: list[Row], known_sequence: int, earlier: Verdicts | None
+    ) -> Change:
         moved = (0, 0)
-        if earlier:
+        has_rejects = any(row["fate"] == "quarantined" for row in tallies)
+        if earlier and (has_rejects or earlier.has_rejects):
             self.engine.name_copy("assay_left_out", earlier.left_out)
             [moved] = self.engine.rows(f"""
                 with rejected as (
@@ -216,7 +223,7 @@ class Measurer:
                     count(*) filter (_fate is null and was_quarantined)
                 from rejected full join assay_left_out using (_sequence, _line)
             """)
-        fates = _sums(new, "fate", "n")
+        fates = _sums([row for row in tallies if row["sequence"] > known_sequence], "fate", "n")
         return Change(
             landed=sum(fates.values()) - fates.get("withdrawn", 0),
             quarantined=fates.get("quarantined", 0),

@@ -103,14 +103,11 @@ def find_drift(
     return Drift(oddities, [_trace(engine, profiles, row) for row in shown])
 
 
-def find_ties(engine: Engine, contract: Contract, fates: str) -> Ties | None:
-    """Until the contract says what is meant."""
-    if contract.duplicate_keys or not contract.key:
+def find_ties(engine: Engine, contract: Contract, fates: str, count: int) -> Ties | None:
+    """Of so many current records, until the contract says what is meant."""
+    if contract.duplicate_keys or not contract.key or not count:
         return None
     tied = f"""from {fates} where ":is_tied" and _fate = 'current'"""
-    [(count,)] = engine.rows(f"select count(*) {tied}")
-    if not count:
-        return None
     [(name, line)] = engine.rows(
         f"select _delivery, _line {tied} order by _sequence desc, _line limit 1"
     )

@@ -135,8 +135,8 @@ class ScratchRunner:
         context = {**run_context, "config": config}
         sql = self._macros(context).render(f"{{{{ {call} }}}}")
         this, kind = self._relation(config["schema"], config["alias"]), config["materialized"]
-        if kind in {"table", "view"}:
-            return self._create(kind, this, sql)
+        if kind in {"table", "assay_view"}:
+            return self._create(kind.removeprefix("assay_"), this, sql)
 
         def statement(step: str, caller: Callable[[], str]) -> str:
             text = caller()

@@ -59,7 +59,7 @@ class SparkEngine:
         if self._functions.define(sql):
             return take(self.spark.range(0))
         head, _, query = ("", "", sql) if is_query(sql) else sql.partition(TO_TRANSLATE)
-        with readable_errors(), Steps(self.spark) as steps:
+        with readable_errors(), Steps(self.spark, self._tuning.has_little) as steps:
             if query:
                 tree = self._functions.expand(parse(query))
                 is_view = re.search(r"(?i)\bcreate (or replace )?(temporary )?view ", head)

@@ -38,8 +38,6 @@ _QUICKER = {
     "spark.sql.constraintPropagation.enabled": "false",
     # Java would only interpret a longer method, so Spark is to split such code instead.
     "spark.sql.codegen.hugeMethodLimit": "8000",
-    # The keys that recur are few, and sent to each executor they spare a shuffle of all records.
-    "spark.sql.adaptive.autoBroadcastJoinThreshold": "64m",
     # Spark would parse each statement twice, to find parameters that none has.
     "spark.sql.legacy.parameterSubstitution.constantsOnly": "true",
 }

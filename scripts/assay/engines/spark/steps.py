@@ -15,14 +15,15 @@ from sqlglot import exp
 from assay.engines.spark.dialect.translation import write
 
 _NUMBERS = itertools.count(1)
+_MOST_VALUES_TO_SEND = 4_000_000
 _COSTLY = (exp.Join, exp.Group, exp.Window, exp.Union, exp.Distinct)
 
 
 class Steps:
     """The temporary views that its SQL reads last until the context ends."""
 
-    def __init__(self, spark: SparkSession) -> None:
-        self._spark = spark
+    def __init__(self, spark: SparkSession, has_little: bool) -> None:
+        self._spark, self._has_little = spark, has_little
         self._views: list[str] = []
 
     def __enter__(self) -> "Steps":
@@ -70,9 +71,17 @@ class Steps:
             frame = self._frame(self._resolved(cte.this, views))
             if columns := cte.alias_column_names:
                 frame = frame.toDF(*columns, *frame.columns[len(columns) :])
-            views[name] = self._view(frame.localCheckpoint() if is_kept and reads[name] else frame)
+            views[name] = self._view(self._kept(frame) if is_kept and reads[name] else frame)
         query.set("with_", None)
         return views
+
+    def _kept(self, frame: DataFrame) -> DataFrame:
+        """Unless it is told that one side of a join is small, Spark shuffles both to find out."""
+        kept, most = frame.localCheckpoint(), _MOST_VALUES_TO_SEND // len(frame.columns)
+        if self._has_little:
+            return kept
+        count = kept.limit(most).count()
+        return kept.limit(0) if not count else kept.hint("broadcast") if count < most else kept
 
     def _frame(self, query: exp.Expr) -> DataFrame:
         return self._spark.sql(write(query))

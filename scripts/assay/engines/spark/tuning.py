@@ -21,11 +21,12 @@ class Tuning:
 
     def __init__(self, spark: SparkSession) -> None:
         self._spark = spark
+        self.has_little = True
         self._free = [key for key, usual in _DEFAULTS.items() if spark.conf.get(key) == usual]
 
     def fit(self, bronze_bytes: int) -> None:
-        settings = _FOR_LITTLE
-        if bronze_bytes >= LITTLE_BYTES:
+        settings, self.has_little = _FOR_LITTLE, bronze_bytes < LITTLE_BYTES
+        if not self.has_little:
             spread = self._spark.range(100_000).selectExpr("spark_partition_id()")
             count_cores = spread.distinct().count()
             settings = _DEFAULTS | {_TASKS: str(max(bronze_bytes // _BYTES_IN_TASK, count_cores))}
