@@ -45,7 +45,10 @@
 
 {% macro reason_for_whole(basis) %}
   {% set existing = load_cached_relation(this) %}
-  {% set noted = assay.comment_before_run(this, this.identifier ~ ':slices').split() %}
+  {% set found = run_query('select comment from duckdb_tables() where %s and table_name = %s' % (
+    assay.in_schema_of(this), assay.literal(this.identifier ~ ':slices')
+  )) %}
+  {% set noted = (found[0][0] or '').split() if found | length else [] %}
   {% if not (existing and existing.type == 'table' and noted) %}{% do return('first build') %}{% endif %}
   {% if should_full_refresh() %}{% do return('full refresh') %}{% endif %}
   {% if noted[0] != basis %}{% do return('its SQL, its contract or an unmarked input changed') %}{% endif %}
