@@ -54,7 +54,7 @@ columns as materialized (
         max(count_commonest) as count_commonest,
         min(text) filter (n = count_commonest) as commonest,
         coalesce(sum(n) filter (number < 0), 0) as count_negative,
-        coalesce(sum(n) filter (number <> floor(number)), 0) as count_fractional,
+        coalesce(sum(n) filter (number % 1 <> 0), 0) as count_fractional,
         sum(n * length(text)) as count_characters,
         coalesce(sum(n) filter (kind = 'text' and regexp_matches(text, '^[0-9]')), 0) as count_digit_first,
         min(abs(number)) filter (number <> 0 and 2 * count_up_to >= count_sized) / 2

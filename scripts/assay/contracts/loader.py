@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, lru_cache
 from pathlib import Path
 
 import duckdb
@@ -148,16 +149,27 @@ def _probes_of(contracts: Sequence[Contract]) -> list[Probe]:
 def _failed_probes(probes: Sequence[Probe]) -> Iterator[ContractError]:
     """One error for each cause: an earlier version fails the same way on what it inherits."""
     seen = set()
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
-        for probe in probes:
-            try:
-                connection.execute(probe.sql).fetchall()
-            except duckdb.Error as error:
-                paragraph = str(error).split("\n\n")[0].split("\n\tCandidate functions")[0]
-                cause = " ".join(paragraph.split(": ", 1)[-1].split()).rstrip(".!")
-                if (identity := (probe.feed, *probe.at[-2:], cause)) not in seen:
-                    seen.add(identity)
-                    yield macros.contract_error(probe, f"cannot be run by DuckDB: {cause}")
+    for probe in probes:
+        cause = _cause_of_failure(probe.sql)
+        if cause and (identity := (probe.feed, *probe.at[-2:], cause)) not in seen:
+            seen.add(identity)
+            yield macros.contract_error(probe, f"cannot be run by DuckDB: {cause}")
+
+
+@cache
+def _database() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"autoinstall_known_extensions": False})
+
+
+@lru_cache(1024)
+def _cause_of_failure(sql: str) -> str | None:
+    try:
+        with _database().cursor() as connection:
+            connection.execute(sql).fetchall()
+    except duckdb.Error as error:
+        paragraph = str(error).split("\n\n")[0].split("\n\tCandidate functions")[0]
+        return " ".join(paragraph.split(": ", 1)[-1].split()).rstrip(".!")
+    return None
 
 
 def encoding_error(encoding: str | None) -> str | None:

@@ -1,7 +1,10 @@
 """A project that is built by the scratch runner, with the real landing code and the real hooks."""
 
+import atexit
 import os
 import re
+import tempfile
+from functools import cache
 
 import duckdb
 import yaml
@@ -28,6 +31,17 @@ def quick_sandbox(root):
     return QuickSandbox(root)
 
 
+@cache
+def _functions():
+    """A database with the named functions. Attaching it is quicker than creating them."""
+    folder = tempfile.TemporaryDirectory(prefix="assay-functions-")
+    atexit.register(folder.cleanup)
+    file = f"{folder.name}/functions.duckdb"
+    with duckdb.connect(file) as connection:
+        connection.execute(macros.create_functions_sql().replace(" temp macro ", " macro "))
+    return file
+
+
 class QuickSandbox(Sandbox):
     def __init__(self, root):
         super().__init__(root)
@@ -49,7 +63,11 @@ class QuickSandbox(Sandbox):
         return self._runner
 
     def new_runner(self):
-        return ScratchRunner(self.engine, self.variables)
+        self.connection.execute(f"""
+            attach if not exists '{_functions()}' as functions (read_only);
+            set search_path = 'memory.main,functions.main'
+        """)
+        return ScratchRunner(self.engine, self.variables, has_functions=True)
 
     @property
     def judged(self):

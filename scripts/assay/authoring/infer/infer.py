@@ -155,8 +155,8 @@ def _complete(
         draft.columns.append(
             DraftColumn(name, "varchar", {} if source == name else {"from": source})
         )
-    with land_samples(draft.normalised(), arrivals) as landed:
-        contract = draft.normalised()
+    contract = draft.normalised()
+    with land_samples(contract, arrivals) as landed:
         profiles = profile_fields(landed.connection, contract, landed.runner.fields_sql(contract))
         kept = [
             (column, profiles[field])

@@ -107,8 +107,7 @@ def _start(project: Project, stated: dict[str, str]) -> SparkSession:
         | _QUICKER
         | {
             "spark.hadoop.javax.jdo.option.ConnectionURL": f"jdbc:derby:{home}/catalog;create=true",
-            "spark.driver.extraJavaOptions": "-Xss64m -XX:+UseParallelGC "
-            f"-Dderby.stream.error.file={os.devnull} "
+            "spark.driver.extraJavaOptions": f"-Xss64m -Dderby.stream.error.file={os.devnull} "
             f"{_FOR_LITTLE if _has_little(project) else ''} "
             f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}",
         }

@@ -130,6 +130,14 @@ def test_an_expression_has_the_same_value(expressions):
 
 
 @pytest.mark.spark
+def test_a_column_is_cast_and_compared_alike():
+    texts = ["7", "7.0", " -7 ", "+7", "2.5", "2147483648", "x", ""]
+    select = "try_cast(text as integer), cast(n as varchar), try(n < n or text = text)"
+    assert differences(texts, select) == []
+    assert differences(["0", "x"], "try(n = text)") == []
+
+
+@pytest.mark.spark
 def test_a_pattern_matches_the_same_texts():
     assert (
         differences(TEXTS, ", ".join(f"regexp_matches(text, {literal(p)})" for p in PATTERNS)) == []

@@ -37,6 +37,17 @@ def test_a_json_record_like_the_first_ones_is_checked_as_strictly(monkeypatch):
     assert 1000 < sum(row["_fault"] is None for row in checked(0)[0]) < 3500
 
 
+def test_records_of_a_shape_that_starts_late_are_not_all_parsed(monkeypatch):
+    checker, parse, counts = strictness.Checker(), strictness.Checker._parsed, []
+    monkeypatch.setattr(checker, "_parsed", lambda r: counts.append(len(r)) or parse(checker, r))
+    for late in ('{"a":{"b":1}}', '{"c":12345678901234567}'):
+        texts = ['{"a":1}'] * 3000 + [late] * 3000 + ['{"a":1,"a":2}']
+        faults = checker.checked(batch(range(len(texts)), texts, None, []))["_fault"]
+        assert faults.null_count == 6000 and "given twice" in faults[-1].as_py()
+    assert sum(counts) < 200
+    assert list(checker.contents.members) == ["a", "c"] and checker.contents.has_long_numbers
+
+
 def test_a_late_long_number_or_key_in_a_large_json_file_is_still_seen(box):
     box.contract("f", [column("n", "numeric(20, 2)")])
     box.deliver("f", "a.jsonl", json_lines(*[{"n": 1}] * 2000, '{"n": 12345678901234567.89}'))

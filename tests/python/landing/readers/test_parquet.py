@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 from support.sandbox import column
 
@@ -78,3 +79,22 @@ def test_int96_keeps_its_nanoseconds_and_is_an_instant_in_utc(box):
     for feed in feeds:
         assert box.silver(feed) == [(datetime(2025, 1, 2, 12, tzinfo=UTC),)]
         assert box.faults(feed) == [("a.parquet", 2, "type", "at")]
+
+
+@pytest.mark.parametrize("count", [1, 5000])
+def test_a_string_that_is_not_utf8_spoils_only_its_record(box, count):
+    texts = pa.array([b"good"] * count + [b"caf\xe9"]).view(pa.string())
+    box.contract("f", [column("text", "varchar")])
+    box.deliver("f", "a.parquet", pa.table({"text": texts}))
+    assert box.build().ledger("f") == {"landed": count + 1, "current": count, "quarantined": 1}
+    assert box.faults("f") == [("a.parquet", count + 1, "type", "text")]
+
+
+def test_a_flat_file_still_shows_a_late_long_number_and_a_column_that_is_not_declared(box):
+    amounts = pa.array([Decimal(1)] * 20_000 + [Decimal("12345678901234567.89")])
+    box.contract("f", [column("n", "numeric(20, 2)")])
+    box.deliver("f", "a.parquet", pa.table({"n": amounts}))
+    box.build()
+    box.deliver("f", "b.parquet", pa.table({"n": [1], "m": ["x"]}))
+    assert box.build().rows("select max(n) from silver.f") == [(amounts[-1].as_py(),)]
+    assert box.faults("f") == [("b.parquet", 1, "unknown_field", "m")]

@@ -1,46 +1,13 @@
-"""The fast path stages what the rules do, on values made to tell them apart."""
+"""The fast path stages what the rules do."""
 
-import csv
-import io
-import random
-
-import pyarrow as pa
 import pytest
 
+from support.garbled import FORMATS, deliver_garbled
 from support.quick import FAST_PATH_MIN_ROWS
 from support.sandbox import column, json_lines
 
-USUAL = {
-    "bigint": ["7", "-120", "9223372036854775807", "1000"],
-    "utinyint": ["255", "10"],
-    "numeric(6, 2)": ["12.50", "-0.5", "9999.99", "1", "0.05"],
-    "numeric(9, 3)": ["1.200", "12.5", "100"],
-    "double": ["0.1", "-1e3", "1.250"],
-    "boolean": ["true", "0"],
-    "varchar(4)": ["new", "NA", "a b", "\t"],
-    "date": ["2024-02-29", "2025-01-13"],
-    "timestamp": ["2025-01-02 03:04:05"],
-    "timestamptz": ["2024-02-29T23:59:59Z", "2025-10-01T00:00:00Z", "2025-01-02T03:04:05+01:00"],
-}
-NOISE = "0123456789" * 2 + " .-+:eETZtz_x/\t\u00a0\u0667"
 
-
-def garbled(pick, text, noise):
-    for _ in range(pick.choice([0, 0, 1, 1, 2])):
-        at = pick.randint(0, len(text))
-        text = text[:at] + pick.choice(["", *noise]) + text[at + pick.randint(0, 1) :]
-    return text
-
-
-def as_csv(rows, names):
-    text = io.StringIO()
-    writer = csv.DictWriter(text, names)
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
-
-
-def staged(box, monkeypatch, least):
+def staged(box, least):
     box.variables[FAST_PATH_MIN_ROWS] = least
     box.forget()
     rows = box.build().rows(
@@ -50,31 +17,30 @@ def staged(box, monkeypatch, least):
     return rows, box.rows(plain)[0][0]
 
 
-@pytest.mark.parametrize("format_", [{}, {"decimal": ",", "null_values": ["NA", "10", "\t", " 7"]}])
-def test_the_fast_path_stages_every_record_as_the_rules_do(box, monkeypatch, format_):
-    pick, names = random.Random(8), [f"c{at}" for at in range(len(USUAL))]
-    rules = {"bigint": {"minimum": -200}, "utinyint": {"maximum": 250, "warn": ["maximum"]}}
-    columns = [
-        column(name, type_, **rules.get(type_, {}))
-        for name, type_ in zip(names, USUAL, strict=True)
-    ]
-    box.contract("f", columns, format=format_, checks={"not_six": "c1 % 10 <> 6"})
+@pytest.mark.parametrize("format_", FORMATS)
+def test_the_fast_path_stages_every_record_as_the_rules_do(box, format_):
+    deliver_garbled(box, format_)
 
-    def records(count, noise):
-        for name, values in zip(names, USUAL.values(), strict=True):
-            yield from ({name: garbled(pick, pick.choice(values), noise)} for _ in range(count))
-
-    box.deliver("f", "points.csv", as_csv(records(500, NOISE), names))
-    box.deliver("f", "strays.csv", as_csv(records(100, NOISE + ","), names))
-    box.deliver(
-        "f", "commas.csv", as_csv([{"c3": v} for v in ("5,77", "6,5", "1.200", "3")], names)
-    )
-    box.deliver("f", "strings.jsonl", json_lines(*records(100, NOISE)))
-    bare = (f'{{"{k}": {v}}}' for record in records(100, NOISE) for k, v in record.items())
-    box.deliver("f", "numbers.jsonl", json_lines(*bare))
-    box.deliver("f", "typed.parquet", pa.table({"c0": [1, -300], "c2": [1.5, 1.005]}))
-
-    general, unused = staged(box, monkeypatch, 10**9)
-    quick, count_plain = staged(box, monkeypatch, 0)
+    general, unused = staged(box, 10**9)
+    quick, count_plain = staged(box, 0)
     assert quick == general
     assert unused is None and len(general) / 10 < count_plain < len(general) * 0.9
+
+
+def test_it_takes_each_record_once_from_a_large_branch_and_small_ones_around_a_doubtful_file(box):
+    box.contract("f", [column("id", "integer"), column("amount", "numeric(9, 3)")])
+    box.deliver("f", "1.csv", "id,amount\n" + "1,1.5\n" * 50_000 + "x,1.5\n")
+    box.deliver("f", "2.csv", 'id,amount\n2,"1,25"\n2,1.200\n')
+    box.deliver("f", "3.csv", "amount,id\n3.5,3\n")
+    box.deliver("f", "4.jsonl", json_lines({"id": 4, "amount": 4.5}, {"id": "4"}, {"id": [4]}))
+
+    assert box.build().rows(
+        "select id, sum(amount)::double from silver.f group by id order by id"
+    ) == [
+        (1, 75_000),
+        (2, 1201.25),
+        (3, 3.5),
+        (4, 4.5),
+    ]
+    assert box.ledger("f") == {"landed": 50_007, "current": 50_004, "quarantined": 3}
+    assert box.runner.statements["stg_f"].count('":branch" in') == 4

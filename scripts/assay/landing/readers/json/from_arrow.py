@@ -62,6 +62,8 @@ def _spelled(values: pa.Array) -> pa.Array:
         return pa.array(map(_base64, values.to_pylist()), _TEXT)
     if types.is_integer(kind) or types.is_decimal(kind) or types.is_boolean(kind):
         return values.cast(_TEXT)
+    # A file may call bytes a string that are not UTF-8, and only a cast from bytes finds that out.
+    values = values.cast(pa.binary())
     try:
         return _quoted(values.cast(_TEXT))
     except pa.ArrowInvalid:
