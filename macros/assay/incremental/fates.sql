@@ -28,9 +28,10 @@ create or replace table {{ target }} as {{ fates }};
 {% macro fates_statement(target, contract, fates, staging, parents) -%}
   {%- set judged = assay.kept_state(staging) -%}
   {%- set kept = {} if should_full_refresh() else assay.state_before_run(target) -%}
-  {%- set state = assay.fates_state(contract, [fates, judged.table], staging, parents, kept) -%}
-  {%- set can_extend = kept.basis == state.basis and kept.verdicts == state.pop('earlier_verdicts') -%}
-  {%- if can_extend and kept.progress == state.progress -%}
+  {%- set state, can_extend, is_decided = assay.fates_state(
+    contract, [fates, judged.table], staging, parents, kept
+  ) -%}
+  {%- if is_decided -%}
     {{ assay.leave_unchanged(target) }}
   {%- else -%}
     {%- set name = kept.table if can_extend else assay.new_table_name(target) -%}
@@ -50,6 +51,7 @@ create table {{ table }} as {{ assay.exceptions_sql(contract, staging, parents) 
 {%- endmacro %}
 
 {#
+  The state to keep with the fates, whether those with the `kept` one can be extended, and whether they need not be.
   basis     what the fates of earlier records rest on, besides the `verdicts` on their deliveries
   progress  changes whenever there is something to decide
   A parent that keeps its table has lost no member.
@@ -84,10 +86,12 @@ create table {{ table }} as {{ assay.exceptions_sql(contract, staging, parents) 
       'select cast(sum(hash(cast(to_json(":row") as varchar))) as varchar) from ' ~ assay.as_rows(seed)
     )[0][0]) %}
   {% endfor %}
-  {% do return({
+  {% set state = {
     'basis': local_md5(basis | join('\n')), 'progress': local_md5(progress | join('\n')),
-    'verdicts': found[0], 'earlier_verdicts': found[1], 'last_logged': found[2] | int, 'last_judged': found[3] | int,
-  }) %}
+    'verdicts': found[0], 'last_logged': found[2] | int, 'last_judged': found[3] | int,
+  } %}
+  {% set can_extend = kept.basis == state.basis and kept.verdicts == found[1] %}
+  {% do return([state, can_extend, can_extend and kept.progress == state.progress]) %}
 {% endmacro %}
 
 {#-

@@ -72,7 +72,7 @@ create or replace view {{ relation }} as
 comment on view {{ relation }} is {{ assay.literal(tojson(state)) }};
 {%- endmacro %}
 
-{# The frame of a materialization. Between the two is the model's transaction. #}
+{# The frame of both materializations. Between the two is the model's transaction. #}
 {% macro begin_model() %}
   {% do assay.require_functions() %}
   {{ run_hooks(pre_hooks, inside_transaction=False) }}

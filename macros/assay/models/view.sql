@@ -1,6 +1,6 @@
 {#
-  A view that is replaced in one statement. dbt's own takes four more, to make it aside and swap it in, which
-  comes to a third of a feed's time when nothing is new.
+  A view that is replaced in one statement. dbt's own takes three more to make it aside and swap it in, and
+  prepares every macro again for each.
 #}
 {% materialization assay_view, default %}
   {% set existing = load_cached_relation(this) %}

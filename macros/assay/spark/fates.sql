@@ -13,10 +13,7 @@
 
   {% set is_kept = assay.has_beside(target, 'exceptions') and not should_full_refresh() %}
   {% set kept = assay.kept_state(exceptions) if is_kept else {} %}
-  {% set state = assay.fates_state(contract, [fates, judged.table], staging, parents, kept) %}
-  {% set earlier_verdicts = state.pop('earlier_verdicts') %}
-  {% set can_extend = kept.basis == state.basis and kept.verdicts == earlier_verdicts %}
-  {% set is_decided = can_extend and kept.progress == state.progress %}
+  {% set state, can_extend, is_decided = assay.fates_state(contract, [fates, judged.table], staging, parents, kept) %}
   {% if is_decided and load_cached_relation(target) is not none and assay.kept_state(target) == kept %}
     {% do return([]) %}
   {% endif %}

@@ -22,6 +22,7 @@ from assay.landing.erasing.blanking import ERASED
 from assay.landing.erasing.hashing import SHORTEST_TRACE, Secret
 from assay.landing.erasing.identities import hashes_of
 from assay.landing.erasing.scrubber import Record
+from assay.landing.troubles import Unreachable
 
 Say = Callable[[str], None]
 
@@ -30,6 +31,7 @@ def erase(
     project: Project, bronze: Bronze, feeds: Mapping[str, Contract], request: Request, say: Say
 ) -> None:
     contract, column = feeds[request.feed], checked_column(feeds, request)
+    _require_known_key(bronze)
     if not request.is_dry:
         stored.finish(project, bronze, feeds, say)
     erasure, secret = _new(bronze, request, "erase")
@@ -133,6 +135,18 @@ def record(
     save_register(project, [*bronze.erasures, erasure])
     (project.warehouse / "report.html").unlink(missing_ok=True)
     stored.carry_out(bronze, feeds, erasure, rewrite)
+
+
+def _require_known_key(bronze: Bronze) -> None:
+    """No build could recognise the people of an erasure that was made under a mistyped key."""
+    for last in [one for one in in_force(bronze.erasures) if one.people][-1:]:
+        try:
+            Secret.of(last)
+        except Unreachable:
+            raise AssayError(
+                f"ASSAY_HASH_KEY is not the key of the erasure of {last.at:%Y-%m-%d}. Set that "
+                "key, as ASSAY_OLD_HASH_KEY if it has been replaced. Nothing was changed."
+            ) from None
 
 
 def _new(bronze: Bronze, request: Request, action: str) -> tuple[Erasure, Secret]:

@@ -1,5 +1,6 @@
 """Why a feed's records are in quarantine, down to the parent's violation behind an orphan."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ UNRESOLVED = "_fate = 'quarantined' and not coalesce(_is_resolved, false)"
 _COUNT_SAMPLES = 3
 _MOST_UNKNOWN_FIELDS = 20
 _MOST_CAUSES = 3
+_NUMBERS = "[0-9]+"
+_OTHER_CAUSES = " (some have another cause, which quarantine gives)"
 
 
 class DeliveryReason(NamedTuple):
@@ -49,15 +52,22 @@ def reasons_by_delivery(judged: Judged, feed: str) -> list[DeliveryReason]:
             case when rule <> 'unknown_field' or common is not null then field end as known,
             arg_min(message, _line) filter (is_open), count(distinct _line),
             count(distinct _line) filter (is_open) as count_open,
-            min_by((_line, left(value, 100)), _line, {_COUNT_SAMPLES}) filter (is_open)
-        from violations left join named on common = field
+            min_by((_line, left(value, 100)), _line, {_COUNT_SAMPLES}) filter (is_open),
+            min(cause) filter (is_open) <> max(cause) filter (is_open)
+        from (
+            select *, case when rule = 'malformed'
+                then regexp_replace(message, '{_NUMBERS}', '', 'g') end as cause
+            from violations
+        )
+        left join named on common = field
         where rule <> 'delivery_held'
         group by _sequence, is_warning, rule, known
         having count_open > 0
         order by _sequence desc, rule, known
     """)
     shown, found = shown_columns([judged.contracts[feed]], judged.contracts), []
-    for sequence, delivery, is_warning, rule, field, message, count_ever, count, places in rows:
+    for sequence, delivery, is_warning, rule, field, message, *more in rows:
+        count_ever, count, places, has_other_causes = more
         samples = [
             Sample(delivery=delivery, line=line, value=shown_value(shown, rule, field, value))
             for line, value in dict(places).items()
@@ -69,7 +79,7 @@ def reasons_by_delivery(judged: Judged, feed: str) -> list[DeliveryReason]:
             message=(
                 "yet other fields are not in the contract"
                 if rule == "unknown_field" and field is None
-                else shortened(message, 400)
+                else shortened(message, 400) + _OTHER_CAUSES * bool(has_other_causes)
             ),
             count=count,
             samples=samples,
@@ -85,9 +95,11 @@ def merged(by_delivery: Iterable[DeliveryReason]) -> list[Reason]:
         key = reason.is_warning, reason.rule, reason.field
         if (first := found.setdefault(key, reason)) is not reason:
             samples = (first.samples + reason.samples)[:_COUNT_SAMPLES]
-            found[key] = first.model_copy(
-                update={"count": first.count + reason.count, "samples": samples}
-            )
+            changes = {"count": first.count + reason.count, "samples": samples}
+            causes = {re.sub(_NUMBERS, "", one.message) for one in (first, reason)}
+            if reason.rule == "malformed" and len(causes) > 1:
+                changes["message"] = first.message.removesuffix(_OTHER_CAUSES) + _OTHER_CAUSES
+            found[key] = first.model_copy(update=changes)
     return sorted(found.values(), key=lambda r: (r.is_warning, -r.count, r.field or "", r.rule))
 
 

@@ -324,6 +324,9 @@ def test_nothing_lands_while_the_person_cannot_be_recognised(landed, monkeypatch
     landed.deliver("people", "2.csv", f"{HEADER}1,{ADA},Augusta,York\n")
     monkeypatch.setenv("ASSAY_HASH_KEY", "two")
     assert "under another ASSAY_HASH_KEY" in landed.assay("land").output
+    refused = landed.assay("erase", "people", "id=2", "--reason", "a test")
+    assert refused.code == 2 and "is not the key of the erasure" in refused.output
+    assert len(Log(landed.project.bronze).erasures) == 1
     monkeypatch.setenv("ASSAY_OLD_HASH_KEY", "one")
     landed.contract("people", PEOPLE[1:])
     assert "people has no column id" in landed.assay("land").output

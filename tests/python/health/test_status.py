@@ -137,3 +137,19 @@ def test_a_build_that_could_not_start_is_a_failure(fresh):
     with pytest.raises(AssayError):
         fresh.build()
     assert "is missing" in status(fresh)["notices"][0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("files", "is_mixed"),
+    [
+        (["1,2,3\n1,2,3,4\n", "1,2,3\n"], False),
+        (['1,2,3\n"1"x,2\n'], True),
+        (["1,2,3\n", '"1"x,2\n'], True),
+    ],
+)
+def test_one_cause_is_not_given_for_all_malformed_records(box, files, is_mixed):
+    box.contract("a", COLUMNS)
+    for at, rows in enumerate(files):
+        box.deliver("a", f"{at}.csv", f"id,qty\n{at},1\n{rows}")
+    [reason] = status(box.build())["a"]["reasons"]
+    assert reason["message"].count("some have another cause") == is_mixed

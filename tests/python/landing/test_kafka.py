@@ -76,8 +76,9 @@ def test_what_is_sent_during_a_landing_waits_for_the_next(box, cluster, monkeypa
     assert box.build().silver("f", "id") == [(1,), (2,)]
 
 
-def test_the_last_message_of_a_key_wins_across_partitions_and_is_no_tie(box, cluster):
-    feed(box, key=["id"])
+@pytest.mark.parametrize("at_first", [{"key": ["id"]}, {}, {"key": ["id"], "latest_by": "v"}])
+def test_the_last_message_of_a_key_wins_across_partitions_and_is_no_tie(box, cluster, at_first):
+    feed(box, **at_first)
     for partition, moment, id_, v in [
         (0, 30, 1, 3),
         (1, 10, 1, 1),
@@ -88,6 +89,7 @@ def test_the_last_message_of_a_key_wins_across_partitions_and_is_no_tie(box, clu
         cluster.send(
             {"id": id_, "v": v}, partition=partition, timestamp=moment, headers=[("h", b"")]
         )
+    feed(box.build(), key=["id"])
     assert box.build().silver("f") == [(1, 3), (2, 2)]
     assert "nothing to order" not in status(box)[1]
 

@@ -94,7 +94,8 @@ class Kafka(Source):
         intake = Intake(self._cluster, self._schemas, topic, spans)
         batches: Iterable[pa.Table]
         batches = self.landing.stack.enter_context(closing(intake.batches()))
-        if _last_wins(contract) and sum(map(bool, spans.values())) > 1:
+        # Also where the contract has no use for that order, since an edit to it may.
+        if sum(map(bool, spans.values())) > 1:
             batches = storing.in_order_of_time(bronze, pending, batches)
         values = Values(self._schemas, takes_tombstones=contract.delivery == "cdc")
         progress = Progress(contract.feed, self.landing.say)
@@ -142,11 +143,6 @@ def reread(
         bronze.abandon()
     count = counted(sum(one.rows_landed for one in again), "message")
     say(f"{contract.feed}: decoded {count} again. The next `dbt build` judges the records.")
-
-
-def _last_wins(contract: Contract) -> bool:
-    """Whether nothing but their order decides among the versions of a key."""
-    return bool(contract.key) and contract.delivery == "changes" and not contract.latest_by
 
 
 def _new_schemas(bronze: Bronze, schemas: Schemas) -> list[WriterSchema]:
