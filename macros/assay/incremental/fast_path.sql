@@ -105,24 +105,50 @@ where _sequence in (select _sequence from {{ records }})
   {% do return(large + [small | join(', ')] if small else large) %}
 {% endmacro %}
 
+{#
+  A list of cells is slow to make, and only the records that are not clean need it. So where `records` are one branch,
+  and a field reads each of its cells, this gives the slots from which to make theirs later.
+#}
+{% macro slots_of_cells(records, branches) %}
+  {% set query = 'select unnest(":cell_slots") from (select ":cell_slots" from %s limit 1)' % records %}
+  {% do return(run_query(query) | map(attribute=0) | list if branches is number else []) %}
+{% endmacro %}
+
 {#- One scan of bronze feeds both the table of `clean` records and the rest, which then go to `table`. -#}
 {% macro fast_path_statements(contract, table, clean, taken) -%}
 {%- set records = assay.records_of(contract, taken) -%}
 create table if not exists {{ clean }} as
-select * exclude (_version, _has_key, _violations, _warnings, _raw) from {{ table }} where false;
+select {{ assay.clean_columns(contract) }} from {{ table }} where false;
 create or replace temp table ":rest" as
-select unnest({{ assay.whole_record(contract, has_cells=true) }}) from {{ records }} where false;
+select unnest({{ assay.whole_record(contract) }}) from {{ records }} where false;
 {%- for branches in assay.branches_to_scan(records) %}
+{%- set scanned = assay.records_of(contract, '%s and ":branch" in (%s)' % (taken, branches)) %}
+{%- set slots = assay.slots_of_cells(scanned, branches) %}
 with
-{{ assay.find_clean_records(contract, assay.records_of(contract, '%s and ":branch" in (%s)' % (taken, branches))) }},
+{{ assay.find_clean_records(contract, '(select * replace (null::varchar[] as _cells) from %s)' % scanned
+    if slots else scanned) }},
 stored as (
     insert into {{ clean }} select * exclude (":record", ":is_clean") from tested where ":is_clean"
 )
-insert into ":rest" select unnest(":record") from tested where not ":is_clean";
+insert into ":rest"
+select *{{ ' replace ([%s] as _cells)' % assay.identifiers(slots) if slots }}
+from (select unnest(":record") from tested where not ":is_clean");
 {%- endfor %}
 insert into {{ table }}
 {{ assay.staging_of_rest(contract) }};
 drop table ":rest";
+{%- endmacro %}
+
+{#- A clean record keeps every rule, so a text with an `enum` fits that type, which is quicker to store. -#}
+{% macro clean_columns(contract) -%}
+  {%- set enums = {} -%}
+  {%- for column in contract.versions[0].columns if column.type.family == 'varchar' and column.rules.get('enum') -%}
+    {%- set allowed = set(column.rules.enum | map('string')) | sort(case_sensitive=true) -%}
+    {%- do enums.update({column.name: assay.literals(allowed)} if (allowed | join).isprintable() else {}) -%}
+  {%- endfor -%}
+  {%- for name in contract.columns | map(attribute='name') -%}
+    {{ 'cast(null as enum(%s)) as ' % enums[name] if name in enums }}{{ assay.identifier(name) }}, {% endfor -%}
+  _delivery, _line, _sequence, _ingested_at
 {%- endmacro %}
 
 {% macro staging_of_rest(contract) -%}

@@ -79,7 +79,7 @@ end
 {%- endmacro %}
 
 {#- What staging reads of a row of bronze. It leaves out the cells of a document, which are slow to get. -#}
-{% macro whole_record(contract, has_cells) -%}
+{% macro whole_record(contract, has_cells=true) -%}
   {%- set names = [
     '_sequence', '_line', '_delivery', '_ingested_at', '_raw', '_fault', '_is_json', '_document', '_header', '_cells',
     '_fields', '_undeclared', ':typed', ':is_exact', ':is_declared',
@@ -90,9 +90,28 @@ end
   {%- endfor %})
 {%- endmacro %}
 
-{# The fields that only columns of numbers read, unless a text may stand for null there. #}
-{% macro slots_of_numbers(contract) %}
-  {% set columns = [] if contract.format.get('null_values') else contract.versions[0].columns %}
-  {% set others = columns | rejectattr('type.family', 'in', assay.families().numbers) | map(attribute='slot') | list %}
-  {% do return(columns | map(attribute='slot') | reject('in', others) | list) %}
+{#
+  The kind of JSON value that the fast path takes a field to have, without looking, by slot. That is safe
+  where the text of any other kind would fail to convert, or break a rule.
+#}
+{% macro assumed_kinds(contract) %}
+  {% set found, kinds = {}, {} %}
+  {% for column in contract.versions[0].columns %}
+    {% set is_string = adapter.dispatch('is_plainly_string', 'assay')(column, contract.format) %}
+    {% set is_number = column.type.family in assay.families().numbers and not contract.format.get('null_values') %}
+    {% do found.setdefault(column.slot, []).append('string' if is_string else 'number' if is_number else none) %}
+  {% endfor %}
+  {% for slot, own in found.items() if own[0] and own | unique | list | length == 1 %}
+    {% do kinds.update({slot: own[0]}) %}
+  {% endfor %}
+  {% do return(kinds) %}
+{% endmacro %}
+
+{# Whether nothing that the column accepts is spelled like a JSON number, truth value, array or object. #}
+{% macro default__is_plainly_string(column, format) %}
+  {% set enum, like_json = column.rules.get('enum'), '(?im)^(?:[-0-9[{]|(?:true|false|nan|inf|infinity)$)' %}
+  {% if column.type.family == 'varchar' %}
+    {% do return(enum and not modules.re.search(like_json, enum | join('\n'))) %}
+  {% endif %}
+  {% do return(column.type.family in assay.families().times and 'date' not in format and 'timestamp' not in format) %}
 {% endmacro %}

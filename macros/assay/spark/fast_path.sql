@@ -24,3 +24,6 @@ select * from ({{ judged }}) where {{ large.others }}
   case when regexp_full_match({{ text }}, '[0-9]{4}-[0-9]{2}-[0-9]{2}T(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]Z')
     then try_to_timestamp(left({{ text }}, 19)) end
 {%- endmacro %}
+
+{# Spark would gain nothing by it. #}
+{% macro spark__is_plainly_string(column, format) %}{% do return(false) %}{% endmacro %}

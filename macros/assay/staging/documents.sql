@@ -4,9 +4,10 @@
     values   slot -> its extracted value. A dotted name is a key if there is one, else a path.
     parents  dotted path -> {path, members, value} for the root and for each object on a path,
              except inside a field that is read whole
-  Unless it `sees_nulls`, a field that is null may look absent.
+  Unless it `sees_nulls`, a field that is null may look absent. In a struct, the value of a field that is assumed
+  to be a string is its text, and not JSON.
 #}
-{% macro document_layout(fields, sees_nulls=true) %}
+{% macro document_layout(fields, sees_nulls=true, assumed_kinds={}) %}
   {% set paths, values, parents = [], {}, {'': {'path': [], 'members': []}} %}
   {% set names = fields.values() | map(attribute='name') | list %}
   {% for slot, field in fields.items() %}
@@ -38,7 +39,9 @@
   {% set is_struct = fit_struct and not sees_nulls %}
   {% if is_struct %}
     {% set types = [] %}
-    {% for name in names %}{% do types.append('"%s": "json"' % name) %}{% endfor %}
+    {% for slot, field in fields.items() %}
+      {% do types.append('"%s": "%s"' % (field.name, 'varchar' if assumed_kinds.get(slot) == 'string' else 'json')) %}
+    {% endfor %}
     {% set members = "from_json(_document,\n    '{%s}')" % assay.wrap(types, width=88) | indent(4) %}
     {% for slot, field in fields.items() %}
       {% do values.update({slot: '":members".' ~ assay.identifier(field.name)}) %}

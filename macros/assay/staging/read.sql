@@ -1,18 +1,17 @@
 {#
   Step 1a. Brings bronze's text rows and JSON documents to one shape, ending in the CTE `fields`:
   "<slot>:field" is a field's text, and "<slot>:source" the kind of value it was.
-  For the fast path, cells are not trimmed, and ":record" is the row of bronze. It also takes any JSON in the place of
-  a number for one: what is not will fail to convert.
+  For the fast path, cells are not trimmed, and ":record" is the row of bronze. It also assumes the kinds of some fields.
 #}
 {% macro read_fields(contract, bronze, is_fast_path=false) -%}
 {%- set is_cdc, has_versions = contract.delivery == 'cdc', contract.versions | length > 1 -%}
-{%- set layout = assay.document_layout(contract.fields, sees_nulls=has_versions) -%}
+{%- set assumed = assay.assumed_kinds(contract) if is_fast_path else {} -%}
+{%- set layout = assay.document_layout(contract.fields, has_versions, assumed) -%}
 {#- Planning copies the type of a struct wherever that is read, and each read of a list costs every row. -#}
 {%- set reads_once = contract.fields | length > 12 or not layout.is_struct -%}
 {%- set passed = '_sequence, _line, _delivery, _ingested_at, ":raw", ":header", ":cells"'
   ~ (', ":record"' if is_fast_path)
   ~ (',\n        _order, _is_deleted, _valid_from, ":event", ":is_empty", ":schema", ":placeholders"' if is_cdc) -%}
-{%- set numbers = assay.slots_of_numbers(contract) if is_fast_path else [] -%}
 {%- set parts = {'documents': 'true'} if is_cdc else {'documents': '_is_json', 'rows': 'not _is_json'} -%}
 {% for name, filter in parts.items() -%}
 sent_{{ name }} as not materialized (
@@ -57,7 +56,9 @@ fields as not materialized (
         {%- set value = assay.identifier(slot ~ ':member') if reads_once else member %}
         {%- do present.append('case when %s is not null then %s end' % (value, assay.literal(slot))) %}
         {%- set text, kind = 'assay_json_text(%s)' % value, 'assay_json_kind(%s)' % value %}
-        {%- if slot in numbers %}
+        {%- if assumed.get(slot) == 'string' %}
+          {%- set text, kind = value if layout.is_struct else text, "'string'" %}
+        {%- elif slot in assumed %}
           {%- set text = "if(\":is_exact\", nullif(cast(%s as varchar), 'null'), %s)" % (value, text) %}
           {%- set kind = "if(\":is_exact\", 'number', %s)" % kind %}
         {%- endif %}

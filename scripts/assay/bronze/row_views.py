@@ -111,6 +111,9 @@ def _own_values(layout: _Layout, columns: Columns) -> dict[str, str]:
     if layout.others:
         members = (_member(literal(name), cells[at]) for at, name in layout.others.items())
         values["_undeclared"] = _filled(f"[{', '.join(members)}]")
+    slots = {at: slot for slot, at in layout.matched.items()}
+    if len(slots) == len(cells):
+        values[":cell_slots"] = text_list([slots[at] for at in sorted(slots)])
     if layout.files[0].has_types:
         typed = (_typed(slot, str(at + 1)) for slot, at in layout.matched.items())
         values[":typed"] = f"[{', '.join(typed)}]"

@@ -23,6 +23,7 @@ SYSTEM_COLUMNS = {
     ":is_declared": "boolean",
     ":marked": "varchar[]",
     ":branch": "integer",
+    ":cell_slots": "varchar[]",
 }
 STORED = {name: name for name in list(SYSTEM_COLUMNS)[:6]}
 _MOST_UNDECLARED_COLUMNS = 200

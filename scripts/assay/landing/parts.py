@@ -85,7 +85,8 @@ class Part:
             compression="lz4",
             use_dictionary=_repetitive(table),
             dictionary_pagesize_limit=2**16,
-            write_statistics=table.column_names[:2],
+            write_statistics=[name for name in table.column_names[:2] if name != "_delivery"],
+            write_batch_size=2**14,
         )
         thread = ThreadPoolExecutor(1)
         self._writing = thread.submit(self._writer.write_table, table)

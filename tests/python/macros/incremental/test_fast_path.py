@@ -44,3 +44,34 @@ def test_it_takes_each_record_once_from_a_large_branch_and_small_ones_around_a_d
     ]
     assert box.ledger("f") == {"landed": 50_007, "current": 50_004, "quarantined": 3}
     assert box.runner.statements["stg_f"].count('":branch" in') == 4
+
+
+@pytest.mark.parametrize("format_", [{}, {"date": "%Y%m%d", "null_values": ["0"]}])
+def test_a_json_value_of_another_kind_is_not_taken_for_a_string(box, format_):
+    enums = {"plain": ["new", "New", "it's", ""], "digit": ["1"], "truth": ["true"]}
+    enums |= {"list": ["[]"], "tall": ["a\nb"]}
+    columns = [column(name, "varchar", enum=allowed) for name, allowed in enums.items()]
+    columns += [column("day", "date"), column("warned", "varchar", enum=["new"], warn=["enum"])]
+    box.contract("f", columns, format=format_)
+    values = [1, 0, True, [], {}, None, 20250102, "20250102", "2025-01-02", "NEW", "old"]
+    values += [value for allowed in enums.values() for value in allowed]
+    names = [*enums, "day", "warned"]
+    box.deliver("f", "1.jsonl", json_lines(*({name: one} for name in names for one in values)))
+    box.deliver("f", "2.csv", 'warned,plain\nNEW,NEW\nold,New\nnew,it\'s\nnew,"a,""b"\n')
+
+    general, _ = staged(box, 10**9)
+    quick, count_plain = staged(box, 0)
+    assert quick == general and count_plain > 15
+    assert box.rows("select distinct typeof(plain) from silver.f") == [("VARCHAR",)]
+
+
+def test_a_rejected_row_of_a_large_file_keeps_its_cells_in_the_order_of_the_header(box):
+    box.contract("f", [column("id", "integer"), column("name", "varchar")])
+    box.deliver("f", "1.csv", "Name,ID\n" + "a,1\n" * 50_000 + " b ,x\n")
+    box.deliver("f", "2.csv", "id,other,name\n" + "1,,a\n" * 50_000 + "y,z,c\n")
+
+    assert box.build().rows("select _raw from quarantine.f order by _sequence") == [
+        ('{"Name":" b ","ID":"x"}',),
+        ('{"id":"y","other":"z","name":"c"}',),
+    ]
+    assert box.runner.statements["stg_f"].count("select * replace ([") == 1
