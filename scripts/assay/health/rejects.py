@@ -50,9 +50,10 @@ def export_rejects(
 
 
 def _of_table(
-    connection: DuckDBPyConnection, _project: Project, _contract: Contract, file: Path
+    connection: DuckDBPyConnection, _project: Project, contract: Contract, file: Path
 ) -> tuple[int, list[str]]:
-    count = _write(connection, table_rejects.gather_rows(connection), ",", file)
+    declared = {field.name: "null" for field in contract.fields.values()}
+    count = _write(connection, table_rejects.gather_rows(connection) or declared, ",", file)
     return count, ["Fix them at their source: the next load brings them."] if count else []
 
 

@@ -38,7 +38,10 @@ def test_a_rejected_row_is_shown_everywhere_and_alerted_once(box, mode, hook):
     assert any("no new records" in line for line in box.said)
     assert len(hook.texts) == 1
 
-    box.load("orders", orders()).build().load("orders", orders(amount=ONE_BAD)).build()
+    box.load("orders", orders()).build()
+    exported = box.assay_on_fates("orders", "rejects", "orders").printed.lstrip("\ufeff")
+    assert list(csv.reader(io.StringIO(exported))) == [header]
+    box.load("orders", orders(amount=ONE_BAD)).build()
     assert len(hook.texts) == 2
 
 
