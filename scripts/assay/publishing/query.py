@@ -44,6 +44,11 @@ def run_query(project: Project, sql: str, on_build: bool, format_: Format, out: 
         hint = "" if on_build else "\nThis is published gold. For the other layers, add --build."
         raise AssayError(f"{error}{hint}") from None
     except duckdb.Error as error:
+        if isinstance(error, duckdb.IOException) and str(project.bronze) in str(error):
+            raise AssayError(
+                f"{error}\nBronze is not as the last build saw it, as after an erasure. "
+                "Run `dbt build`."
+            ) from None
         raise damaged(project, database) if shows_damage(error) else AssayError(error) from None
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+import duckdb
 import pytest
 
 from assay.cli import main
@@ -33,3 +34,14 @@ def test_land_lands_without_building_and_exits_1_on_a_refusal(empty):
     empty.deliver("f", "2\nforged.xls", "x")
     result = empty.assay("land")
     assert (result.code, "f: 2\\nforged.xls is refused" in result.output) == (1, True)
+
+
+def test_a_query_of_a_bronze_file_that_has_gone_says_to_build(empty):
+    file = empty.project.bronze / "1.parquet"
+    file.parent.mkdir(parents=True)
+    with duckdb.connect(empty.project.build_database) as connection:
+        connection.execute(f"copy (select 7) to '{file}'; create view v as from '{file}'")
+    assert empty.assay("query", "--build", "from v").code == 0
+    file.unlink()
+    result = empty.assay("query", "--build", "from v")
+    assert (result.code, "after an erasure. Run `dbt build`" in result.output) == (2, True)
