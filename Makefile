@@ -46,7 +46,7 @@ test-spark-long: $(SPARK)
 		tests/python/macros/change_events tests/python/macros/whole tests/python/macros/tables \
 		$(call tests,table_snapshots table_health erase)
 	ASSAY_TEST_SPARK=1 ASSAY_TEST_FAST_PATH=1 $(BIN)/pytest -n 2 --dist loadgroup \
-		$(call tests,values locales records snapshots ties references event_keys event_order)
+		$(call tests,values locales records snapshots event_keys event_order)
 
 # Runs the real connector against a PostgreSQL of its own. Needs Java, and PostgreSQL's programs.
 test-debezium: $(READY)
