@@ -1,7 +1,7 @@
 {#
   Step 1a. Brings bronze's text rows and JSON documents to one shape, ending in the CTE `fields`:
   "<slot>:field" is a field's text, and "<slot>:source" the kind of value it was.
-  For the fast path, cells are not trimmed, and ":record" is the row of bronze. It also assumes the kinds of some fields.
+  For the fast path, cells are not trimmed, some fields' kinds are assumed, and ":record" is the row of bronze.
 #}
 {% macro read_fields(contract, bronze, is_fast_path=false) -%}
 {%- set is_cdc, has_versions = contract.delivery == 'cdc', contract.versions | length > 1 -%}

@@ -2,7 +2,6 @@
 
 import pytest
 
-from assay.engines.spark import tuning
 from support.garbled import deliver_garbled
 from support.quick import FAST_PATH_MIN_ROWS, QuickSandbox
 from support.sandbox import column
@@ -14,7 +13,7 @@ pytestmark = pytest.mark.spark
 def boxes(tmp_path, monkeypatch):
     from support.on_spark import SparkSandbox
 
-    monkeypatch.setattr(tuning, "LITTLE_BYTES", 0)
+    monkeypatch.setattr("assay.engines.spark.tuning.LITTLE_BYTES", 0)
     on_duckdb, on_spark = QuickSandbox(tmp_path / "duckdb"), SparkSandbox(tmp_path / "spark")
     on_spark.variables[FAST_PATH_MIN_ROWS] = 0
     return on_duckdb, on_spark
