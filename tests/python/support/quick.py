@@ -4,6 +4,7 @@ import atexit
 import os
 import re
 import tempfile
+import uuid
 from functools import cache
 
 import duckdb
@@ -42,6 +43,13 @@ def _functions():
     return file
 
 
+def _own_functions():
+    """DuckDB can spin for ever on attaching a path that another database of the process has had."""
+    link = f"{_functions()}.{uuid.uuid4().hex}"
+    os.link(_functions(), link)
+    return link
+
+
 class QuickSandbox(Sandbox):
     def __init__(self, root):
         super().__init__(root)
@@ -64,7 +72,7 @@ class QuickSandbox(Sandbox):
 
     def new_runner(self):
         self.connection.execute(f"""
-            attach if not exists '{_functions()}' as functions (read_only);
+            attach if not exists '{_own_functions()}' as functions (type duckdb, read_only);
             set search_path = 'memory.main,functions.main'
         """)
         return ScratchRunner(self.engine, self.variables, has_functions=True)
