@@ -45,7 +45,7 @@ class Row:
 
     @property
     def is_blank(self) -> bool:
-        return self.fault is None and not any(cell.strip() for cell in self.cells)
+        return self.fault is None and not any(map(str.strip, self.cells))
 
 
 @dataclass
@@ -94,15 +94,14 @@ def batch(lines: object, raws: object, faults: object, cells: list[pa.Array]) ->
 def rows_batch(rows: list[Row], faults: list[str | None], width: int, offset: int = 0) -> pa.Table:
     """`offset` is added to their lines. A faulty row of a workbook is kept as a JSON array."""
     pairs = list(zip(rows, faults, strict=True))
-    cells = [
-        [None] * width if fault else row.cells + [""] * (width - len(row.cells))
-        for row, fault in pairs
-    ]
+    cells: list[str | None] = []
+    for row, fault in pairs:
+        cells += [None] * width if fault else row.cells[:width] + [""] * (width - len(row.cells))
     raws = [
         fault and (shown(row.text) or json.dumps(row.cells, ensure_ascii=False))
         for row, fault in pairs
     ]
-    columns = [pa.array([row[position] for row in cells], pa.string()) for position in range(width)]
+    columns = [pa.array(cells[position::width], pa.string()) for position in range(width)]
     return batch([offset + row.line for row in rows], raws, faults, columns)
 
 

@@ -45,12 +45,16 @@ class SharedStrings:
         self._texts, self._ends = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))  # noqa: SIM115
         self._ends.write(bytes(_OFFSET_BYTES))
         self._recent: dict[int, str] = {}
+        self.longest = 0
+        """No text has more characters."""
 
     def load(self, part: IO[bytes]) -> None:
         end = start = 0
         for _, (name, parent, _, text) in elements(part, _STRINGS):
             if name == USUAL:
-                for one in re.findall(_STRING.format("([^<]*)"), text):
+                found = re.findall(_STRING.format("([^<]*)"), text)
+                self.longest = max(self.longest, *map(len, found))
+                for one in found:
                     start = end = end + self._texts.write(unescape(one).encode())
                     self._ends.write(end.to_bytes(_OFFSET_BYTES))
             elif name == "t" and parent != "rPh":
@@ -59,7 +63,7 @@ class SharedStrings:
                     raise Refused("the workbook has a cell above the limit of 16 MiB for a record")
             elif name == "si":
                 self._ends.write(end.to_bytes(_OFFSET_BYTES))
-                start = end
+                self.longest, start = max(self.longest, end - start), end
 
     def __getitem__(self, index: int) -> str:
         if (known := self._recent.get(index)) is not None:
@@ -102,6 +106,8 @@ class Book:
         if parts["sharedStrings"].lower() in self._members:
             with self.open(parts["sharedStrings"]) as strings:
                 self.strings.load(strings)
+        self.longest_text = max([self.strings.longest, *(one.padded_to for one in self.styles)])
+        """That a short stored value can stand for."""
 
     def open(self, part: str) -> IO[bytes]:
         return self._archive.open(self._members[part.lower()])
