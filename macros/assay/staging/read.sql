@@ -2,83 +2,45 @@
   Step 1a. Brings bronze's text rows and JSON documents to one shape, ending in the CTE `fields`:
   "<slot>:field" is a field's text, and "<slot>:source" the kind of value it was.
   For the fast path, cells are not trimmed, some fields' kinds are assumed, and ":record" is the row of bronze.
+  A caller that knows the records to be all 'rows' or all 'documents' gives the contract that `form`, for shorter SQL.
 #}
 {% macro read_fields(contract, bronze, is_fast_path=false) -%}
-{%- set is_cdc, has_versions = contract.delivery == 'cdc', contract.versions | length > 1 -%}
-{%- set assumed = assay.assumed_kinds(contract) if is_fast_path else {} -%}
-{%- set layout = assay.document_layout(contract.fields, has_versions, assumed) -%}
-{#- Planning copies the type of a struct wherever that is read, and each read of a list costs every row. -#}
-{%- set reads_once = contract.fields | length > 12 or not layout.is_struct -%}
+{%- set is_cdc = contract.delivery == 'cdc' -%}
+{%- set form = 'documents' if is_cdc else contract.get('form') -%}
 {%- set passed = '_sequence, _line, _delivery, _ingested_at, ":raw", ":header", ":cells"'
   ~ (', ":record"' if is_fast_path)
   ~ (',\n        _order, _is_deleted, _valid_from, ":event", ":is_empty", ":schema", ":placeholders"' if is_cdc) -%}
 {%- set parts = {'documents': 'true'} if is_cdc else {'documents': '_is_json', 'rows': 'not _is_json'} -%}
-{% for name, filter in parts.items() -%}
+{% for name, filter in parts.items() if form in [name, none] -%}
 sent_{{ name }} as not materialized (
     select *, _raw as ":raw", _header as ":header", _cells as ":cells"
         {{- ', %s as ":record"' % assay.whole_record(contract, has_cells=name == 'rows') if is_fast_path }}
     from {{ bronze }} where {{ filter }}
 ),
 {% endfor -%}
-{% if is_cdc -%}
-{{ assay.unwrap_change_events(contract, 'sent_documents') }},
-{%- else -%}
-documents as not materialized (
-    select
-        {{ passed }}, ":is_declared",{{ ' ":is_exact",' if is_fast_path }}
-        coalesce(_fault, case
-            when not starts_with(_document, '{') then 'the record is not a JSON object'
-        end) as _fault,
-        case when ":is_exact" then _document else assay_protect_numbers(_document) end as _document
-    from sent_documents
-),
-{%- endif %}
-members as not materialized (
-    select
-        {{ passed }}, _fault, ":members",{{ ' ":is_exact",' if is_fast_path }}
-        {%- for slot, value in layout['values'].items() if reads_once %}
-        {{ value }} as {{ assay.identifier(slot ~ ':member') }},
-        {%- endfor %}
-        {{ (assay.undeclared_in_event(layout) if is_cdc else assay.undeclared_members(layout, '":is_declared"'))
-            | indent(8) }} as _undeclared
-    from (
-        select *, {{ layout.members | indent(8) }} as ":members"
-        from documents
-    )
-),
+{% if form == 'rows' -%}
 fields as not materialized (
-    select
-        {{ passed }},
-        _fault, _undeclared, false as ":is_row",
-        {{ assay.misshapen_parents(layout) | indent(8) }} as ":misshapen",
-        {%- set present = [] %}
-        {%- for slot, member in layout['values'].items() %}
-        {%- set value = assay.identifier(slot ~ ':member') if reads_once else member %}
-        {%- do present.append('case when %s is not null then %s end' % (value, assay.literal(slot))) %}
-        {%- set text, kind = 'assay_json_text(%s)' % value, 'assay_json_kind(%s)' % value %}
-        {%- if assumed.get(slot) == 'string' %}
-          {%- set text, kind = value if layout.is_struct else text, "'string'" %}
-        {%- elif slot in assumed %}
-          {%- set text = "if(\":is_exact\", nullif(cast(%s as varchar), 'null'), %s)" % (value, text) %}
-          {%- set kind = "if(\":is_exact\", 'number', %s)" % kind %}
-        {%- endif %}
-        {{ assay.unless_null_value(text, contract.format) }} as {{ assay.identifier(slot ~ ':field') }},
-        {{ kind }} as {{ assay.identifier(slot ~ ':source') }},
-        {%- endfor %}
-        {{ '[%s]' % present | join(',\n        ') if has_versions else 'null' }} as _fields
-    from members
-    {%- if not is_cdc %}
-    union all
-    select
-        {{ passed }}, _fault, _undeclared, true, null,
-        {%- for slot in contract.fields %}
-        {{ (assay.untrimmed_text if is_fast_path else assay.cell_text)(assay.identifier(slot), contract.format) }},
-        {{- ' assay_cell_kind(":typed", %s)' % assay.literal(slot) }},
-        {%- endfor %}
-        {{ '_fields' if has_versions else 'null' }}
-    from sent_rows
+{%- else -%}
+{{ assay.fields_of_documents(contract, passed, is_fast_path) }}{{ '\n    union all' if not form }}
+{%- endif %}
+    {%- if form != 'documents' %}
+    {{ assay.fields_of_rows(contract, passed, is_fast_path, is_named=form == 'rows') }}
     {%- endif %}
 )
+{%- endmacro %}
+
+{% macro fields_of_rows(contract, passed, is_fast_path, is_named) -%}
+    select
+        {{ passed }}, _fault, _undeclared,
+        {{- ' true as ":is_row", %s as ":misshapen",' % assay.violation_list([]) if is_named else ' true, null,' }}
+        {%- for slot in contract.fields %}
+        {{ (assay.untrimmed_text if is_fast_path else assay.cell_text)(assay.identifier(slot), contract.format) }}
+        {{- ' as ' ~ assay.identifier(slot ~ ':field') if is_named }},
+        {{- ' assay_cell_kind(":typed", %s)' % assay.literal(slot) }}
+        {{- ' as ' ~ assay.identifier(slot ~ ':source') if is_named }},
+        {%- endfor %}
+        {{ '_fields' if contract.versions | length > 1 else 'null as _fields' }}
+    from sent_rows
 {%- endmacro %}
 
 {% macro cell_text(cell, format) -%}

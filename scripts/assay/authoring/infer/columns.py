@@ -11,6 +11,7 @@ from assay.authoring.infer import locales, types
 from assay.authoring.infer.profile import Profile
 from assay.authoring.infer.types import Choice
 from assay.bronze.entries import Delivery
+from assay.contracts.contract import Contract
 from assay.contracts.drafts import Draft, DraftColumn
 from assay.core.sql import identifier, literal
 from assay.core.wording import counted
@@ -42,9 +43,9 @@ class Field:
 
 def settle_columns(
     sample: Sample, draft: Draft, profiles: list[Profile], known: Mapping[str, list[str]] = {}
-) -> None:
+) -> Contract:
     """Retypes `draft`, whose columns are all text, but those whose types to try are `known`.
-    Leaves the well-formed records in `records`."""
+    Returns it as it was last tried, and leaves the well-formed records in `records`."""
     connection, stated = sample.connection, draft.keys["format"]
     named = {c.name: profile for c, profile in zip(draft.columns, profiles, strict=True)}
     named = {name: profile for name, profile in named.items() if name not in known}
@@ -66,7 +67,8 @@ def settle_columns(
         nulls = _null_values(fields)
         draft.keys["format"] = stated | numbers | dates | ({"null_values": nulls} if nulls else {})
         draft.columns = [_column(sample, field, nulls) for field in fields]
-        staging = sample.runner.build_one(draft.normalised(), f"stg_{draft.feed}")
+        contract = draft.normalised()
+        staging = sample.runner.build_one(contract, f"stg_{draft.feed}")
         connection.execute(f"create or replace view judged as select * from {staging}")
         violations = connection.execute(
             "select distinct violation.rule, violation.field, "
@@ -95,6 +97,7 @@ def settle_columns(
         "create view records as select * from judged "
         "where _violations is null or _violations[1].field is not null"
     )
+    return contract
 
 
 def _stored(sample: Sample, source: str | int) -> str | None:

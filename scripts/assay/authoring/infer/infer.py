@@ -101,7 +101,7 @@ def _first_draft(request: Request, pattern: str | None) -> Draft:
 def _read_fields(draft: Draft, arrivals: list[Arrival], is_header_known: bool) -> list[str]:
     """A first reading, with no names to go by. Notes in `format` what it finds."""
     format_ = draft.keys["format"]
-    with land_samples(draft.normalised(), arrivals) as landed:
+    with land_samples(draft.normalised(), arrivals, may_borrow=True) as landed:
         if not is_header_known and has_no_header(landed, f"bronze.{identifier(draft.feed)}"):
             format_["header"] = False
             format_.pop("header_rows", None)
@@ -156,7 +156,7 @@ def _complete(
             DraftColumn(name, "varchar", {} if source == name else {"from": source})
         )
     contract = draft.normalised()
-    with land_samples(contract, arrivals) as landed:
+    with land_samples(contract, arrivals, may_borrow=True) as landed:
         profiles = profile_fields(landed.connection, contract, landed.runner.fields_sql(contract))
         kept = [
             (column, profiles[field])
@@ -168,18 +168,17 @@ def _complete(
         ] or [(draft.columns[0], profiles[fields[0]])]
         draft.columns = [column for column, _ in kept]
         sample = Sample(landed.connection, landed.runner, landed.deliveries)
-        settle_columns(sample, draft, [profile for _, profile in kept])
+        typed = settle_columns(sample, draft, [profile for _, profile in kept])
         suggest_rules(landed.connection, draft, [profile for _, profile in kept])
         parents = [one for one in feeds if len(one.key) == 1 or not has_older_macros(project)]
-        suggest_references(landed.connection, project, draft, parents)
-        guessed = _note_guesses(draft, landed)
+        suggest_references(landed.connection, project, draft, typed, parents)
+        guessed = _note_guesses(draft, typed, landed)
         _explain(draft, landed, guessed)
     return landed.deliveries, guessed
 
 
-def _note_guesses(draft: Draft, landed: Landed) -> list[Guess]:
+def _note_guesses(draft: Draft, contract: Contract, landed: Landed) -> list[Guess]:
     """As comments, so that the build goes on showing each until someone settles it."""
-    contract = draft.normalised()
     dots = find_lone_dots(DuckEngine(landed.connection), landed.bronze, contract)
     for column in (column for column in draft.columns if column.name in dots.columns):
         column.notes.append("Its dot is guessed to be a decimal point. See `format.decimal`.")

@@ -19,12 +19,16 @@ _LEAST_MATCHED = 0.8
 
 
 def suggest_references(
-    connection: DuckDBPyConnection, project: Project, draft: Draft, feeds: Sequence[Contract]
+    connection: DuckDBPyConnection,
+    project: Project,
+    draft: Draft,
+    typed: Contract,
+    feeds: Sequence[Contract],
 ) -> None:
     """One rejects only if the last build has a parent for every sample, and otherwise warns.
-    Each gets a note."""
+    Each gets a note. `typed` has the draft's columns."""
     for parent in feeds:
-        if not (own := _matching_columns(draft.normalised(), parent)):
+        if not (own := _matching_columns(typed, parent)):
             continue
         matched = _share_matched(connection, project, own, parent)
         if matched is None:
@@ -69,6 +73,7 @@ def _share_matched(
     given = " and ".join(f"{identifier(name)} is not null" for name in own)
     try:
         attach_last_build(connection, project, "built")
+        connection.execute("pragma enable_optimizer")  # Few samples may have a large parent.
         members = f"""
             select {theirs} from {last_built(project).fates_in("built", parent.feed)}
             where _fate not in ('quarantined', 'withdrawn')

@@ -58,7 +58,7 @@ def infer_table(project: Project, request: Request, say: Callable[[str], None]) 
         draft.schema, draft.identifier, draft.database = schema, table, catalog
         name_owner(draft, request.team, request.email)
         remarks = list(_draft_columns(db, draft, entry, _DLT_LINKS[: 2 + has_children]))
-        suggest_references(db, project, draft, feeds)
+        suggest_references(db, project, draft, draft.normalised(), feeds)
     _explain(draft, total, lands_files(project_settings(project)))
     entry.write(draft)
     entry.file.save()

@@ -56,6 +56,8 @@ class ScratchRunner:
         self._existing: dict[str, Relation] = {}
         self.tables: dict[str, str] = {}
         """Where each feed that is a table is, if not where its contract says."""
+        self.forms: dict[str, str] = {}
+        """For each feed whose records are all "rows" or all "documents", which."""
         self.held: list[str] = []
         """The tables that the last build held."""
         self._provided: dict[str, Relation] = {}
@@ -72,7 +74,7 @@ class ScratchRunner:
     ) -> dict[str, Relation]:
         """Builds the models and all that they `ref`. Returns their relations, by name."""
         calls = {model.name: model.call for model in macros.scaffolding(contracts)}
-        loaded = {contract.feed: as_data(contract) for contract in contracts}
+        loaded = {contract.feed: self._as_loaded(contract) for contract in contracts}
         self.held = []
         cache = {"contracts": loaded, "has_functions": True, "unsupported": None, "held": self.held}
         sources = {contract.feed: self._source(contract) for contract in contracts}
@@ -120,7 +122,10 @@ class ScratchRunner:
     def _on_source(self, macro: str, contract: Contract) -> Any:
         context = {"run_query": self.engine.rows, "load_relation": lambda relation: relation}
         macros_ = self._macros(context | {"flags": SimpleNamespace(EMPTY=False)})
-        return macros_.call(macro, contract, self._source(contract))
+        return macros_.call(macro, self._as_loaded(contract), self._source(contract))
+
+    def _as_loaded(self, contract: Contract) -> Any:
+        return as_data(contract) | {"form": self.forms.get(contract.feed)}
 
     def _source(self, contract: Contract) -> str:
         if not contract.origin:

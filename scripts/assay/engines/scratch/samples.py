@@ -78,6 +78,8 @@ def land_samples(
         with database.borrow() if is_small else database.connect(folder) as connection:
             expose_bronze(connection, bronze, [contract])
             runner = ScratchRunner(DuckEngine(connection), has_functions=is_small)
+            if len(forms := {file.kind for file in bronze.files} & {"rows", "documents"}) == 1:
+                runner.forms[contract.feed] = forms.pop()
             yield Landed(connection, runner, bronze, lander.deliveries)
 
 
