@@ -17,6 +17,7 @@ from assay.landing.contents import checksum_of, read_arrival, stamps
 from assay.landing.erasing.guard import Guard
 from assay.landing.history import History
 from assay.landing.parts import Pending
+from assay.landing.read_ahead import ReadAhead
 from assay.landing.readers import reader_id
 from assay.landing.readers.reading import Reading, Refused
 from assay.landing.readers.totals import FoundTotals
@@ -69,6 +70,7 @@ class Lander:
         self.history = History(contract, bronze)
         self.reader = reader_id(contract)
         self.deliveries: list[Delivery] = []
+        self.ahead = ReadAhead(contract)
         self._bronze = bronze
         self._contract = contract
         self._pending = Pending(bronze, contract.feed)
@@ -253,6 +255,8 @@ class Lander:
         settings: Contract,
     ) -> Found:
         """For a snapshot, `since` is the last one stored whole, and the one just before."""
+        if settings is self._contract and (reading := self.ahead.take(arrival, seen)):
+            return self._keep(reading, arrival, entry, seen, base, since)
         totals: dict[str, list[int]] = {}
         while True:
             try:

@@ -1,7 +1,7 @@
 """A line every few seconds while a feed lands, so that a long landing does not look stuck."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from assay.core.wording import counted
 from assay.landing.arrivals import Arrival
@@ -17,9 +17,9 @@ class Progress:
         self._place = ""
         self._count_records = 0
 
-    def through(self, arrivals: Sequence[Arrival]) -> Iterator[Arrival]:
+    def through(self, arrivals: Iterable[Arrival], count: int) -> Iterator[Arrival]:
         for number, arrival in enumerate(arrivals, 1):
-            self._place = f"at {arrival.name}, file {number:,} of {len(arrivals):,}; "
+            self._place = f"at {arrival.name}, file {number:,} of {count:,}; "
             yield arrival
             self.add(0)
 

@@ -1,6 +1,7 @@
 """Files, in the landing folder or in a bucket."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 
 import duckdb
@@ -58,11 +59,13 @@ class Files(Source):
             arrivals, waiting = ready_folders(listing, lander.history.deliveries)
             troubles += waiting
         arrivals += _refused_and_since_removed(bronze, contract, lander.history, arrivals)
-        for arrival in progress.through(in_order(arrivals, lander.history, bronze.checksums)):
-            troubles += self._land_one(lander, arrival, contract, self._place)
-            for remote in arrival.remotes:
-                remote.discard()
-            stop_if_interrupted()
+        ordered = in_order(arrivals, lander.history, bronze.checksums)
+        with closing(lander.ahead.through(ordered, lander.history.last_seen)) as turns:
+            for arrival in progress.through(turns, len(ordered)):
+                troubles += self._land_one(lander, arrival, contract, self._place)
+                for remote in arrival.remotes:
+                    remote.discard()
+                stop_if_interrupted()
         lander.commit()
         if lander.deliveries:
             say(" ".join(_describe(contract, lander.deliveries, lander.history, bronze)))

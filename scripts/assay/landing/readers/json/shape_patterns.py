@@ -4,6 +4,7 @@ strict values, vouches for a record in a tenth of the time that parsing and chec
 import contextlib
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -59,5 +60,6 @@ def _either(patterns: Iterable[str]) -> str:
     return f"(?:{'|'.join(dict.fromkeys(patterns))})"
 
 
+@lru_cache(maxsize=4096)
 def _key(key: str) -> str:
     return "".join(rf"\x{byte:02x}" for byte in json.dumps(key, ensure_ascii=False).encode())
