@@ -18,7 +18,7 @@ from assay.landing.readers.reading import Reading, TooLong, batch, shown
 from assay.landing.readers.text import NOT_TEXT, Lines
 
 _SAMPLE_BYTES = 2**16
-_SPACES = " \t\r\n"
+_SPACES = " \t\r\n\ufeff"
 _IRREGULAR = re.compile(rb"\}[ \t]*\{|[\r\n](?:[^{\r\n]|(?<=[^}\r\n].))", re.DOTALL)
 _GAP, _LINE_END = re.compile(r"[\s,]*"), re.compile(r"[\r\n]")
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
@@ -125,8 +125,6 @@ def _records(numbers: np.ndarray, texts: pa.Array) -> pa.Table:
         spelled = [shown(bad).encode() for bad in texts.filter(is_bad).to_pylist()]
         raws = pc.replace_with_mask(texts, is_bad, pa.array(spelled, pa.binary())).cast(pa.string())
         faults = pc.if_else(is_bad, NOT_TEXT, None)
-    raws = pc.ascii_trim(raws, _SPACES)
-    if pc.any(pc.or_(pc.starts_with(raws, "\ufeff"), pc.ends_with(raws, "\ufeff"))).as_py():
-        raws = pc.utf8_trim(raws, f"{_SPACES}\ufeff")
+    raws = pc.utf8_trim(raws, _SPACES)
     records, is_filled = batch(numbers, raws, faults, []), pc.not_equal(raws, "")
     return records.filter(is_filled) if is_filled.false_count else records

@@ -36,12 +36,12 @@ class Shapes:
         while sum(map(len, self._patterns)) > _MOST_CHARACTERS:
             del self._patterns[next(iter(self._patterns))]
 
-    def are_unlike(self, texts: pa.BinaryArray) -> pa.Array:
+    def are_unlike(self, texts: pa.ChunkedArray) -> pa.Array:
         longest = pc.max(pc.binary_length(texts)).as_py() or 0
         with contextlib.suppress(pa.ArrowInvalid):  # RE2 may find the pattern too large.
             if self._patterns and longest <= MOST_RECORD_BYTES:
                 pattern = rf"\A{_either(self._patterns)}\z"
-                return pc.invert(pc.match_substring_regex(texts, pattern))
+                return pc.invert(pc.match_substring_regex(texts, pattern)).combine_chunks()
         return pa.repeat(True, len(texts))
 
 

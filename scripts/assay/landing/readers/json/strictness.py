@@ -69,7 +69,7 @@ class Checker:
 
     def checked(self, records: pa.Table) -> pa.Table:
         """A batch of JSON texts with each one's fault filled in."""
-        raws = records["_raw"].cast(pa.binary()).combine_chunks()
+        raws = records["_raw"].cast(pa.binary())
         is_unlike = self._shapes.are_unlike(raws)
         if (count := is_unlike.true_count) >= _LEAST_TO_SAMPLE:
             places = pc.indices_nonzero(is_unlike)[:: count // _SAMPLE]
