@@ -12,6 +12,7 @@ from bench.feed_cases import FeedCases
 from bench.shape_cases import ShapeCases
 from bench.shop_cases import ShopCases
 from bench.spark_cases import SparkCases
+from bench.versions import RELEASE
 
 
 class Cases(FeedCases, ShapeCases, ShopCases, SparkCases):
@@ -40,8 +41,10 @@ CASES = {
         Cases.validate,
         Cases.kafka,
         Cases.large_shop,
+        Cases.earlier_shop,
         Cases.spark_shop,
         Cases.spark_orders,
+        Cases.earlier_spark,
     )
 }
 
@@ -57,7 +60,13 @@ CASES = {
     type=click.Path(file_okay=False, path_type=Path),
     help="For the generated files, which are kept, and the projects.",
 )
-def main(cases: tuple[str, ...], records: int, runs: int, folder: Path) -> None:
+@click.option(
+    "--against",
+    default=RELEASE,
+    show_default="release 0.3.0",
+    help="The commit that infer, workbook, spark-shop and the earlier-* cases are compared with.",
+)
+def main(cases: tuple[str, ...], records: int, runs: int, folder: Path, against: str) -> None:
     """Time CASES, or all of them, and print a Markdown table of medians."""
     cases = cases or tuple(CASES)
     tools = ["dbt-core", "dbt-duckdb", "duckdb", "pyarrow"]
@@ -66,7 +75,7 @@ def main(cases: tuple[str, ...], records: int, runs: int, folder: Path) -> None:
             raise click.ClickException("dataframely is not installed. Run `make bench`.")
         tools += ["dataframely", "polars", "jsonschema"]
     folder.mkdir(parents=True, exist_ok=True)
-    bench = Cases(folder.resolve(), records, runs)
+    bench = Cases(folder.resolve(), records, runs, against)
     figures: list[Figure] = []
     for case in cases:
         click.echo(case, err=True)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import click
 from assay.core import disk
 from bench import orders
 from bench.timing import Timing, medians, timed
+from bench.versions import Version, from_git
 
 DAYS = 100
 
@@ -28,6 +30,11 @@ class Bench:
     folder: Path
     records: int
     runs: int
+    against: str
+
+    @cached_property
+    def earlier(self) -> Version:
+        return from_git(self.against, self.folder / "earlier")
 
     def repeat(self, once: Callable[[], dict[str, Timing]]) -> dict[str, Timing]:
         """The things that a case compares take turns, so a slow minute hits them all."""
@@ -64,6 +71,10 @@ def aside(function: Callable[..., None], *arguments: object) -> None:
 def require_agreement(what: str, counts: dict[str, int], expected: dict[str, int]) -> None:
     if counts != expected:
         raise click.ClickException(f"The counts of {what} differ: {counts} and {expected}.")
+
+
+def only(took: dict[str, Timing], *steps: str) -> dict[str, Timing]:
+    return {step: took[step] for step in steps}
 
 
 def compared(measure: str, took: dict[str, Timing], target: float | None) -> Figure:

@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 
 from bench.timing import Timing, timed
+from bench.versions import INSTALLED, Version
 
 BIN = Path(sys.executable).parent
 _STAGES = {
@@ -22,16 +23,19 @@ _STAGES = {
 
 
 class DbtProject:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, version: Version = INSTALLED) -> None:
         shutil.rmtree(root, ignore_errors=True)
-        self.root = root
+        self.root, self._env = root, version.env
+
+    def run(self, *arguments: object) -> Timing:
+        folder = self.root if self.root.exists() else self.root.parent
+        return timed([sys.executable, "-m", "assay", *arguments], folder, self._env)
 
     def assay(self, *arguments: object) -> str:
-        folder = self.root if self.root.exists() else self.root.parent
-        return timed([BIN / "assay", *arguments], folder).output
+        return self.run(*arguments).output
 
     def build(self, *flags: str) -> Timing:
-        return timed([BIN / "dbt", "build", *flags], self.root)
+        return timed([BIN / "dbt", "build", *flags], self.root, self._env)
 
     def deliver(self, source: Path, target: str) -> None:
         """A file, or a folder of them, as links under the landing folder."""
@@ -115,15 +119,15 @@ class DbtProject:
         return seconds
 
 
-def shop_project(root: Path) -> DbtProject:
-    project = DbtProject(root)
+def shop_project(root: Path, version: Version = INSTALLED) -> DbtProject:
+    project = DbtProject(root, version)
     project.assay("init", root)
     project.build()
     return project
 
 
-def orders_project(root: Path) -> DbtProject:
-    project = DbtProject(root)
+def orders_project(root: Path, version: Version = INSTALLED) -> DbtProject:
+    project = DbtProject(root, version)
     project.assay("init", root, "--empty")
     shutil.copy(Path(__file__).with_name("orders.yml"), root / "models" / "bronze")
     project.assay("scaffold")

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
 
-from bench.bench import Bench, Figure, compared, require_agreement
-from bench.projects import BIN, DbtProject, bare_project, feeds_project, orders_project
-from bench.timing import Timing, timed
+from bench.bench import Bench, Figure, compared, only, require_agreement
+from bench.projects import DbtProject, bare_project, feeds_project, orders_project
+from bench.timing import Timing
+from bench.versions import INSTALLED, Version
 
 _VALUES = {
     "bigint": "{}",
@@ -84,31 +85,40 @@ class ShapeCases(Bench):
         yield compared("Nothing new in 50 feeds, against a bare dbt project", took, 1.3)
 
     def infer(self) -> Iterator[Figure]:
-        def once() -> dict[str, Timing]:
-            took = {}
-            for count in (266, 8):
-                project, types = DbtProject(self.folder / f"infer_{count}"), _mixed_types(count)
-                project.assay("init", project.root, "--empty")
-                rows = (_row(types, types, n) for n in range(4))
-                _write(project, "orders/1.csv", list(types), rows)
-                command = [BIN / "assay", "infer", "landing/orders/1.csv", "--feed", "orders"]
-                took[str(count)] = timed(command, project.root)
-            return took
+        def draft(count_columns: int, version: Version) -> Timing:
+            project, types = DbtProject(self.folder / "infer", version), _mixed_types(count_columns)
+            project.assay("init", project.root, "--empty")
+            _write(project, "orders/1.csv", list(types), (_row(types, types, n) for n in range(4)))
+            return project.run("infer", "landing/orders/1.csv", "--feed", "orders")
 
-        wide, narrow = (timing.cpu_seconds for timing in self.repeat(once).values())
-        measure = "`infer` on 11 kB with 266 columns, against 8 columns: CPU"
-        yield Figure(measure, f"{wide:.1f} s; {narrow:.1f} s", wide / narrow)
+        took = self.repeat(
+            lambda: {
+                "wide": draft(266, INSTALLED),
+                "narrow": draft(8, INSTALLED),
+                "earlier": draft(266, self.earlier),
+            }
+        )
+        wide, narrow, earlier = (timing.cpu_seconds for timing in took.values())
+        measure = "CPU of `infer` on 11 kB with 266 columns, against"
+        yield Figure(f"{measure} 8 columns", f"{wide:.1f} s; {narrow:.1f} s", wide / narrow)
+        detail = f"{wide:.1f} s; {earlier:.1f} s"
+        yield Figure(f"{measure} {self.against}", detail, wide / earlier, 1 / 4)
 
     def workbook(self) -> Iterator[Figure]:
         project = orders_project(self.folder / "orders")
+        earlier = orders_project(self.folder / "earlier_orders", self.earlier)
+        book = self.orders_file(200_000, "xlsx")
 
         def once() -> dict[str, Timing]:
             text, expected = project.load(self.orders_file(200_000)), project.counts()
-            book = project.load(self.orders_file(200_000, "xlsx"))
+            took = {"workbook": project.load(book), "text": text, "earlier": earlier.load(book)}
             require_agreement("the workbook and the text", project.counts(), expected)
-            return {"workbook": book, "text": text}
+            require_agreement("the two versions", earlier.counts(), expected)
+            return took
 
-        yield compared("A workbook of 200,000 rows, against them as CSV", self.repeat(once), None)
+        took, measure = self.repeat(once), "A workbook of 200,000 rows, against"
+        yield compared(f"{measure} them as CSV", only(took, "workbook", "text"), None)
+        yield compared(f"{measure} {self.against}", only(took, "workbook", "earlier"), 1 / 3)
 
     def all_bad(self) -> Iterator[Figure]:
         count = self.records // 5
@@ -125,7 +135,7 @@ class ShapeCases(Bench):
             return took
 
         took = self.repeat(once)
-        pair = {name: took[name] for name in ("bad", "clean")}
+        pair = only(took, "bad", "clean")
         yield compared(f"{count:,} records, all bad, against the same, clean", pair, 4)
         peak, seconds = took["limited"].peak_bytes / 1e9, took["limited"].seconds
         detail = f"{peak:.2f} GB, {seconds:.1f} s"

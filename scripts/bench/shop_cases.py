@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 
 import click
 
-from bench.bench import DAYS, Bench, Figure, compared
+from bench.bench import DAYS, Bench, Figure, compared, only, require_agreement
 from bench.projects import (
     BIN,
     DbtProject,
@@ -14,6 +14,7 @@ from bench.projects import (
     shop_project,
 )
 from bench.timing import Timing, timed
+from bench.versions import INSTALLED, Version
 
 
 class ShopCases(Bench):
@@ -46,6 +47,16 @@ class ShopCases(Bench):
         if published != shop.published_files():
             raise click.ClickException("A build with nothing new wrote some of gold again.")
 
+    def earlier_shop(self) -> Iterator[Figure]:
+        """Once, and each version builds the shop that it makes itself."""
+        took, counts = {}, []
+        for version in (INSTALLED, self.earlier):
+            shop = self._shop(self.records, version)
+            took[version.name] = shop.build()
+            counts.append(shop.counts())
+        require_agreement("the two versions", *counts)
+        yield compared(f"The shop at {self.records:,} orders, against {self.against}", took, 1 / 2)
+
     def gate(self) -> Iterator[Figure]:
         """On the shop at a million orders, with a change to a mart that no other reads."""
         shop = self._shop(1_000_000)
@@ -67,13 +78,11 @@ class ShopCases(Bench):
             }
 
         took = self.repeat(once)
-        data, plain = (
-            {n: took[n] for n in pair} for pair in (["data", "build"], ["plain", "parse"])
-        )
+        data, plain = only(took, "data", "build"), only(took, "plain", "parse")
         yield compared("`assay check --data` on one mart, against a full build", data, 1)
         yield compared("`assay check`, against one `dbt parse`", plain, 2.2)
 
-    def _shop(self, count_orders: int) -> DbtProject:
+    def _shop(self, count_orders: int, version: Version = INSTALLED) -> DbtProject:
         data = self.folder / "data" / f"shop_{count_orders}"
         if not data.exists():
             unfinished = data.with_suffix(".unfinished")
@@ -86,7 +95,7 @@ class ShopCases(Bench):
             ]  # Two have no trade.
             timed([sys.executable, "-m", "sample_shop", *arguments], self.folder)
             unfinished.rename(data)
-        shop = shop_project(self.folder / "shop")
+        shop = shop_project(self.folder / "shop", version)
         shop.clear()
         shop.deliver(data, "")
         return shop

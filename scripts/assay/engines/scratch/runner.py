@@ -11,7 +11,7 @@ from typing import Any
 
 from assay.contracts import macros
 from assay.contracts.contract import Contract
-from assay.contracts.jinja import Macros, as_data
+from assay.contracts.jinja import Macros
 from assay.contracts.seeds import Seed
 from assay.core.sql import identifier
 from assay.engines.engine import Engine
@@ -125,7 +125,7 @@ class ScratchRunner:
         return macros_.call(macro, self._as_loaded(contract), self._source(contract))
 
     def _as_loaded(self, contract: Contract) -> Any:
-        return as_data(contract) | {"form": self.forms.get(contract.feed)}
+        return contract.model_dump() | {"form": self.forms.get(contract.feed)}
 
     def _source(self, contract: Contract) -> str:
         if not contract.origin:
