@@ -77,6 +77,12 @@ class Lander:
         self._guard = Guard(bronze, contract)
         self._rereads: dict[int, Delivery] = {}
 
+    def is_new(self, arrival: Arrival) -> bool:
+        """Neither its path nor its bytes have been seen, so it will have to be read."""
+        return arrival.path not in self.history.last_seen and not self.history.twins(
+            checksum_of(arrival, self._bronze.checksums)
+        )
+
     def land(self, arrival: Arrival) -> Delivery | None:
         """Land a file, unless it is known. Raises StillChanging to leave it for later."""
         seen, history = stamps(arrival), self.history

@@ -3,13 +3,16 @@
 import contextlib
 import os
 from collections import deque
-from collections.abc import Container, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Event
+from typing import NamedTuple
 
 from assay.bronze.checksums import Stamp
 from assay.contracts.contract import Contract
 from assay.landing.arrivals import Arrival
-from assay.landing.contents import read_arrival, stamps
+from assay.landing.contents import content_of, read_arrival, stamps
+from assay.landing.readers import is_read_in_bulk
 from assay.landing.readers.reading import Reading
 
 _LEAST_BYTES = 2**17
@@ -17,7 +20,12 @@ _LEAST_BYTES = 2**17
 _MOST_BYTES = 48 * 2**20
 _MOST_THREADS = 4
 
-_Read = tuple[list[Stamp], Reading] | None
+
+class _Ahead(NamedTuple):
+    arrival: Arrival
+    result: Future[tuple[list[Stamp], Reading] | None] | None
+    is_over: Event
+    """Its turn has passed, so what is left of it is not read."""
 
 
 class ReadAhead:
@@ -25,56 +33,58 @@ class ReadAhead:
 
     def __init__(self, contract: Contract) -> None:
         self._contract = contract
-        self._current: tuple[Arrival, Future[_Read]] | None = None
+        self._waiting: deque[_Ahead] = deque()
 
     def through(
-        self, arrivals: Iterable[Arrival], known_paths: Container[str]
+        self, arrivals: Iterable[Arrival], is_new: Callable[[Arrival], bool]
     ) -> Generator[Arrival, None, None]:
         count_threads = min(os.cpu_count() or 1, _MOST_THREADS)
-        threads = ThreadPoolExecutor(count_threads)
-        waiting: deque[tuple[Arrival, Future[_Read] | None]] = deque()
+        threads, waiting = ThreadPoolExecutor(count_threads), self._waiting
 
-        def first() -> Arrival:
-            arrival, read = waiting.popleft()
-            self._current = (arrival, read) if read else None
-            return arrival
+        def turns(count_left: int) -> Iterator[Arrival]:
+            while len(waiting) > count_left:
+                yield waiting[0].arrival
+                waiting.popleft().is_over.set()
 
         try:
             for arrival in arrivals:
-                is_wanted = arrival.path not in known_paths and _is_middling(arrival)
-                waiting.append(
-                    (arrival, threads.submit(self._read, arrival) if is_wanted else None)
-                )
-                if len(waiting) > count_threads:
-                    yield first()
-            while waiting:
-                yield first()
+                result, is_over = None, Event()
+                with contextlib.suppress(Exception):
+                    if not arrival.remotes and is_new(arrival) and _is_worth_it(arrival):
+                        result = threads.submit(self._read, arrival, is_over)
+                waiting.append(_Ahead(arrival, result, is_over))
+                yield from turns(count_threads)
+            yield from turns(0)
         finally:
-            self._current = None
+            while waiting:
+                waiting.pop().is_over.set()
             threads.shutdown(cancel_futures=True)
 
     def take(self, arrival: Arrival, seen: list[Stamp]) -> Reading | None:
-        """Once, and only if its files had the stamps `seen` when they were read."""
-        current, self._current = self._current, None
-        read = current[1].result() if current and current[0] is arrival else None
+        """Once, in its turn, and only if its files had the stamps `seen` when they were read."""
+        if not self._waiting or self._waiting[0].arrival is not arrival:
+            return None
+        result, self._waiting[0] = self._waiting[0].result, self._waiting[0]._replace(result=None)
+        read = result.result() if result else None
         return read[1] if read and read[0] == seen else None
 
-    def _read(self, arrival: Arrival) -> _Read:
+    def _read(self, arrival: Arrival, is_over: Event) -> tuple[list[Stamp], Reading] | None:
         tables, size = [], 0
         with contextlib.suppress(Exception):
             seen = stamps(arrival)
             with read_arrival(arrival, self._contract, {}) as reading:
                 for table in reading.batches:
                     tables.append(table)
-                    if (size := size + table.get_total_buffer_size()) > 2 * _MOST_BYTES:
+                    size += table.get_total_buffer_size()
+                    if size > 2 * _MOST_BYTES or is_over.is_set():
                         return None
             reading.batches = iter(tables)
             return seen, reading
         return None
 
 
-def _is_middling(arrival: Arrival) -> bool:
-    with contextlib.suppress(OSError):
-        if not arrival.remotes:
-            return _LEAST_BYTES <= sum(size for size, _, _ in stamps(arrival)) <= _MOST_BYTES
-    return False
+def _is_worth_it(arrival: Arrival) -> bool:
+    size = sum(size for size, _, _ in stamps(arrival))
+    return _LEAST_BYTES <= size <= _MOST_BYTES and all(
+        is_read_in_bulk(content_of(file)) for file in arrival.files
+    )

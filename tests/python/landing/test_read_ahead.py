@@ -1,5 +1,11 @@
 """Reading the next files on other threads changes nothing of what lands."""
 
+import threading
+import time
+from contextlib import nullcontext
+
+import openpyxl
+import pyarrow as pa
 import pytest
 
 from assay.contracts.loader import read_contracts
@@ -7,6 +13,7 @@ from assay.landing import read_ahead
 from assay.landing.arrivals import Arrival
 from assay.landing.contents import stamps
 from assay.landing.read_ahead import ReadAhead
+from assay.landing.readers.reading import Reading
 from support.sandbox import column, json_lines
 
 
@@ -57,8 +64,51 @@ def test_a_reading_is_used_only_if_the_file_is_as_it_was(box, taken, changes):
     box.deliver("f", "1.csv", "id,amount\n1,1\n")
     arrival = Arrival(box.project.landing / "f/1.csv", "f/1.csv", "1.csv")
     ahead = ReadAhead(*read_contracts(box.project))
-    for turn in ahead.through([arrival], ()):
-        ahead._current[1].result()
+    for turn in ahead.through([arrival], lambda _: True):
+        ahead._waiting[0].result.result()
         if changes:
             box.deliver("f", "1.csv", "id,amount\n1,22\n")
         assert (ahead.take(turn, stamps(turn)) is None) == changes
+
+
+def test_a_moved_file_and_a_workbook_are_not_read_ahead(box, taken, monkeypatch):
+    read, names = read_ahead.read_arrival, []
+    monkeypatch.setattr(
+        read_ahead, "read_arrival", lambda one, *rest: names.append(one.name) or read(one, *rest)
+    )
+    box.deliver("f", "1.csv", "id,amount\n1,1\n")
+    box.build()
+    folder = box.project.landing / "f"
+    (folder / "archive").mkdir()
+    (folder / "1.csv").rename(folder / "archive/1.csv")
+    book = openpyxl.Workbook()
+    for row in [("id", "amount"), (2, 2)]:
+        book.active.append(row)
+    book.save(folder / "2.xlsx")
+
+    assert box.build().silver("f", "id") == [(1,), (2,)]
+    assert names == ["1.csv"]
+
+
+def test_a_landing_that_is_cut_short_does_not_wait_for_the_ends_of_the_files(
+    box, taken, monkeypatch
+):
+    has_begun, ends = threading.Event(), []
+
+    def batches():
+        has_begun.set()
+        for _ in range(2000):
+            time.sleep(0.01)
+            yield pa.table({})
+        ends.append("reached")
+
+    monkeypatch.setattr(read_ahead, "read_arrival", lambda *_: nullcontext(Reading(batches(), {})))
+    box.deliver("f", "1.csv", "id,amount\n1,1\n")
+    arrival = Arrival(box.project.landing / "f/1.csv", "f/1.csv", "1.csv")
+    turns = ReadAhead(*read_contracts(box.project)).through([arrival], lambda _: True)
+    next(turns)
+    assert has_begun.wait(30)
+
+    turns.close()
+
+    assert ends == []

@@ -73,6 +73,11 @@ def read_file(
         yield reading
 
 
+def is_read_in_bulk(content: Content) -> bool:
+    """Raises Refused if it is not read at all."""
+    return _reader_for(content.suffix).is_bulk
+
+
 def _reader_for(suffix: str) -> Reader:
     for reader in READERS:
         if suffix in reader.suffixes:

@@ -64,7 +64,7 @@ def instants_among(int96: Iterable[str], contract: Contract) -> list[str]:
     return [name for name in int96 if any(f"{field}.".startswith(f"{name}.") for field in zoned)]
 
 
-READER = Reader((".parquet", ".pq"), read_parquet)
+READER = Reader((".parquet", ".pq"), read_parquet, is_bulk=True)
 
 
 def _damaged(error: Exception) -> Refused:

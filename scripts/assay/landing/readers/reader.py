@@ -45,3 +45,5 @@ class Reader(NamedTuple):
     """It, or taking its batches, raises Refused if the file cannot be read."""
     is_text: bool = False
     """A file of no bytes is an empty delivery in any other format, and is not given to `read`."""
+    is_bulk: bool = False
+    """A library reads its usual records, so several files can be read at once on threads."""

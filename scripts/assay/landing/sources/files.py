@@ -60,7 +60,7 @@ class Files(Source):
             troubles += waiting
         arrivals += _refused_and_since_removed(bronze, contract, lander.history, arrivals)
         ordered = in_order(arrivals, lander.history, bronze.checksums)
-        with closing(lander.ahead.through(ordered, lander.history.last_seen)) as turns:
+        with closing(lander.ahead.through(ordered, lander.is_new)) as turns:
             for arrival in progress.through(turns, len(ordered)):
                 troubles += self._land_one(lander, arrival, contract, self._place)
                 for remote in arrival.remotes:

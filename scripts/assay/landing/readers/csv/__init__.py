@@ -11,4 +11,4 @@ def _read(file: OpenFile) -> Reading:
     return read_csv(file.lines(), file.contract, _USUAL_DELIMITERS[file.suffix])
 
 
-READER = Reader(tuple(_USUAL_DELIMITERS), _read, is_text=True)
+READER = Reader(tuple(_USUAL_DELIMITERS), _read, is_text=True, is_bulk=True)

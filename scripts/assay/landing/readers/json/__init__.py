@@ -9,4 +9,4 @@ def _read(file: OpenFile) -> Reading:
     return read_json(file.lines(), file.suffix != ".json", file.contract.format.records)
 
 
-READER = Reader((".json", ".jsonl", ".ndjson"), _read, is_text=True)
+READER = Reader((".json", ".jsonl", ".ndjson"), _read, is_text=True, is_bulk=True)
