@@ -23,8 +23,8 @@
 {%- endif -%}
 {%- if contract.delivery == 'snapshot' and contract.ordered_names -%}
   {%- do hold_reasons.append(
-    "case when this.name_rank < prior.name_rank"
-    ~ " then 'late: its name sorts before that of the current snapshot, ' || prior.delivery"
+    "case when this.name_rank < prior.last_name_rank"
+    ~ " then 'late: its name sorts before that of the current snapshot, ' || prior.last_name"
     ~ " || '; if names carry no order, set `ordered_names: false`' end"
   ) -%}
 {%- endif -%}

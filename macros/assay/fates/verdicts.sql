@@ -42,6 +42,11 @@ screened as (
                 then 'the file was rewritten and the feed has no key; '
                     || 'say what that means with `resent: replace` or `resent: append`' end,
             {%- endif %}
+            {%- if not is_snapshot %}
+            case when withdrawn_start is not null
+                then 'it adds to ' || withdrawn_start || ', which was withdrawn; releasing that brings all of the file '
+                    || 'back, and releasing this with `--sequence ' || sequence || '` only what was added' end,
+            {%- endif %}
             {%- if is_snapshot and not contract.snapshot_by %}
             case when is_part
                 then 'it is named like one part of a snapshot. If the files of a folder are one snapshot, '

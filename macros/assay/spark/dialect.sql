@@ -21,7 +21,7 @@ chain as (
         select sort_array(collect_list(
             row(
                 sequence, delivery, rows_in_file, name_rank, is_settled, is_withdrawn, hold_reason, losses,
-                rows_invalid, misfits, shape_ids
+                rows_invalid, misfits, shape_ids, last_name, last_name_rank
             )
         )) as deliveries
         from measured

@@ -7,10 +7,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from assay.bronze import kinship
 from assay.bronze.entries import Delivery
 from assay.bronze.erased_fields import erased_table
 from assay.bronze.log import Log
-from assay.bronze.names import is_copy_name, is_dated_name_of, is_marker, natural_key, part_stem
+from assay.bronze.names import is_marker, part_stem
 from assay.bronze.shapes import misfits_by_sequence
 from assay.contracts.contract import Contract
 
@@ -23,7 +24,8 @@ _SCHEMA = pa.schema(
     | dict.fromkeys(["rows_in_file", "rows_delivered", "rows_landed", "rows_malformed"], pa.int64())
     | dict.fromkeys(["size_bytes", "name_rank", "reread_in", "cut_line"], pa.int64())
     | dict.fromkeys(["has_successor", "was_accepted", "is_copy", "is_part"], pa.bool_())
-    | {"is_correction": pa.bool_()}
+    | {"is_correction": pa.bool_(), "withdrawn_start": pa.string()}
+    | {"last_name": pa.string(), "last_name_rank": pa.int64()}
     | {"loaded_at": _MOMENT, "shape_ids": pa.list_(pa.string()), "misfits": pa.list_(_MISFIT)}
     | {"ingested_at": _MOMENT, "decided_at": _MOMENT, "decided_by": pa.string()}
 )
@@ -78,7 +80,9 @@ def _deliveries(bronze: Log, contracts: Sequence[Contract]) -> pa.Table:
 
 def _rows(deliveries: list[Delivery], bronze: Log) -> Iterator[dict[str, Any]]:
     """One feed's deliveries, newest first, since each row depends on what came after it."""
-    ranks, paths = _name_ranks(deliveries), _dated_paths(deliveries)
+    ranks, paths = kinship.name_ranks(deliveries), kinship.file_paths(deliveries)
+    last_names = kinship.last_names(deliveries)
+    withdrawn_starts = kinship.withdrawn_starts(deliveries, bronze)
     parts = Counter(map(part_stem, {delivery.name for delivery in deliveries}))
     later_paths = set()
     cut_lines: dict[int, int] = {}
@@ -86,10 +90,11 @@ def _rows(deliveries: list[Delivery], bronze: Log) -> Iterator[dict[str, Any]]:
     next_whole = None
     for delivery in reversed(deliveries):
         decision = bronze.decisions.get(delivery.sequence)
+        last_name = last_names.get(delivery.sequence, delivery.name)
         file = -delivery.sequence if delivery.is_copy else delivery.file_sequence
         yield delivery.model_dump() | {
             "delivery": delivery.name,
-            "path": paths.get(delivery.file_sequence, delivery.path),
+            "path": paths[delivery.file_sequence],
             "size_bytes": delivery.size,
             "how_read": json.dumps(delivery.how_read, ensure_ascii=False),
             # A growing file's volume is that of the file as it now stands.
@@ -103,6 +108,9 @@ def _rows(deliveries: list[Delivery], bronze: Log) -> Iterator[dict[str, Any]]:
             "is_part": bool(stem := part_stem(delivery.name)) and parts[stem] > 1,
             "is_correction": bool(delivery.how_read.get("is_correction")),
             "name_rank": ranks[delivery.name],
+            "last_name": last_name,
+            "last_name_rank": ranks[last_name],
+            "withdrawn_start": withdrawn_starts.get(delivery.sequence),
             "reread_in": bronze.reread_in.get(delivery.sequence),
             "was_accepted": delivery.sequence in bronze.accepted,
             "decision": decision and decision.action,
@@ -115,22 +123,3 @@ def _rows(deliveries: list[Delivery], bronze: Log) -> Iterator[dict[str, Any]]:
             cut_lines[delivery.file_sequence] = min(cut, cut_lines.get(delivery.file_sequence, cut))
         if delivery.extent == "whole":
             next_whole = delivery.sequence
-
-
-def _name_ranks(deliveries: list[Delivery]) -> dict[str, int]:
-    """A folder comes after its files, in case those were once landed one by one."""
-    keys = {d.name: natural_key(d.name + "/\U0010ffff" * bool(d.parts)) for d in deliveries}
-    return {name: rank for rank, name in enumerate(sorted(keys, key=keys.__getitem__))}
-
-
-def _dated_paths(deliveries: list[Delivery]) -> dict[int, str]:
-    """What landed as latest.csv, and then came under a dated name, belongs to that name. So the
-    next latest.csv does not rewrite it."""
-    by_sequence = {delivery.sequence: delivery for delivery in deliveries}
-    return {
-        twin.file_sequence: repeat.path
-        for repeat in reversed(deliveries)
-        if (twin := by_sequence.get(repeat.repeat_of or 0))
-        and is_dated_name_of(twin.name, repeat.name)
-        and not (repeat.is_copy or is_copy_name(twin.name, repeat.name))
-    }

@@ -5,6 +5,11 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 _VERSION_FOLDER = re.compile(r"(?:^|(?<=/))[vV]([0-9]{1,9})/")
+_DOT_AFTER_NUMBER = re.compile(r"(?<=[0-9])\.(?=[a-z][^/]*$)")
+_DATE = re.compile(
+    r"(?<![0-9])((?:19|20)[0-9]{2})[-_./]?(0[1-9]|1[0-2])"
+    r"(?:[-_./]?(0[1-9]|[12][0-9]|3[01])|(?![0-9]))"
+)
 _PARTITION = re.compile(r"(?:^|(?<=/))([^/=]+)=[^/]*(?=/)")
 _SHELVED = (
     r"archiv\w*|processed|done|old|back-?ups?|bak|loaded|imported|ingested|completed|history|trash"
@@ -33,11 +38,17 @@ def version_folder(name: str) -> int | None:
 
 def natural_key(name: str) -> tuple[list[str | int], int, bool, str]:
     """Sorts day_2 before day_10, whatever their case, and whether or not they are in a version's
-    folder or an archive."""
+    folder or an archive. And day_2.csv comes before day_2-fixed.csv."""
     bare = _ARCHIVE_FOLDER.sub("", _VERSION_FOLDER.sub("", name, count=1))
-    pieces = re.split(r"([0-9]+)", bare.casefold())
+    pieces = re.split(r"([0-9]+)", _DOT_AFTER_NUMBER.sub("\0", bare.casefold()))
     parts = [int(piece) if position % 2 else piece for position, piece in enumerate(pieces)]
     return parts, version_folder(name) or 0, not _ARCHIVE_FOLDER.search(name), name
+
+
+def date_in(name: str) -> int | None:
+    """The last that is written year first, as YYYYMMDD. A month comes after its days."""
+    dates = [int(year + month + (day or "99")) for year, month, day in _DATE.findall(name)]
+    return dates[-1] if dates else None
 
 
 def partitions(name: str) -> dict[str, str]:

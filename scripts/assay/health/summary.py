@@ -58,6 +58,11 @@ def lateness(feed: FeedHealth, now: datetime) -> str:
 def blocked_step(contract: Contract, blocked: BlockedDelivery) -> str:
     if blocked.names_columns:
         return f"Make that edit, or ask {contract.owner.name} to undo the change. Then `dbt build`."
+    if "`resent: replace`" in blocked.reason:
+        return (
+            f"Set `resent` in {contract.file}, and run `dbt build`. Releasing it would add its "
+            "records to the earlier ones, and `assay withdraw` takes it out."
+        )
     if contract.kafka and blocked.status == "refused":
         return f"To accept it: assay release {contract.feed} {blocked.delivery} --reason ..."
     return decision_step(contract, blocked.delivery, can_release=blocked.status == "held")

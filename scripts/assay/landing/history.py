@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from assay.bronze import names
+from assay.bronze import kinship, names
 from assay.bronze.entries import Delivery
 from assay.bronze.store import Bronze
 from assay.contracts.contract import Contract
@@ -198,8 +198,8 @@ class History:
         ):
             return False
         own = names.natural_key(snapshot.name)
-        before = (d for d in self.deliveries if d.outcome == "landed" and d.sequence < sequence)
-        return any(own < names.natural_key(other.name) for other in before)
+        before = kinship.last_names([one for one in self.deliveries if one.sequence < sequence])
+        return any(own < names.natural_key(name) for name in before.values())
 
     def _is_same_data(self, earlier: Delivery, arrival: Arrival) -> bool:
         """Two partitions may have the same bytes."""

@@ -115,6 +115,28 @@ def test_the_tail_of_a_held_rewrite_does_not_replace_the_good_file(box):
     assert box.silver("f") == [(1,), (2,), (3,)]
 
 
+def test_what_completes_a_withdrawn_file_is_held_and_released_with_it(box):
+    box.contract("f", [ID], resent="replace")
+    for content in (ids(1, 2, 3), ids(1)):
+        box.deliver("f", "a.csv", content)
+        box.build()
+    box.decide("withdraw", "f", "a.csv").deliver("f", "a.csv", ids(1, 2, 3, 4))
+    assert box.build().silver("f") == [(1,), (2,), (3,)]
+    assert "it adds to a.csv, which was withdrawn" in box.reason("a.csv")
+    assert box.decide("release", "f", "a.csv").build().silver("f") == [(1,), (2,), (3,), (4,)]
+
+
+def test_a_log_can_go_on_without_its_withdrawn_start(box):
+    box.contract("f", [ID], key=["id"])
+    box.deliver("f", "a.csv", ids(1))
+    box.build().decide("withdraw", "f", "a.csv").deliver("f", "a.csv", ids(1, 2))
+    assert box.build().silver("f") == []
+    assert "`--sequence 2`" in box.reason("a.csv")
+    box.assay("release", "f", "a.csv", "--sequence", "2", "--reason", "only 1 was a test")
+    box.deliver("f", "a.csv", ids(1, 2, 3))
+    assert box.build().silver("f") == [(2,), (3,)]
+
+
 def test_a_withdrawn_refusal_is_not_tried_again_until_it_is_released(box):
     box.contract("f", [column("id", "varchar")])
     box.deliver("f", "a.csv", "id\né\nè\n".encode("cp1252"))

@@ -162,3 +162,69 @@ def test_what_cannot_be_read_is_named_by_status_and_stops_no_other_feed(
     monkeypatch.undo()
     assert box.build().silver("a", "id") == [(1,), (2,), (3,)]
     assert box.assay("status").code == 0
+
+
+@pytest.mark.parametrize("place", ["archive/a.csv", "renamed.csv"])
+def test_a_file_that_is_corrected_after_a_move_is_that_file_rewritten(box, place):
+    box.contract("f", COLUMNS)
+    file = box.deliver("f", "a.csv", rows("1,a", "2,b"))
+    box.build()
+    moved = move(file, place)
+    box.build()
+    moved.write_text(rows("1,A", "2,b"))
+    assert box.build().silver("f") == [(1, "a"), (2, "b")]
+    assert "Releasing it would add" in status(box)["f"]["notices"][0]["next_step"]
+
+    box.contract("f", COLUMNS, resent="replace")
+    assert box.build().silver("f") == [(1, "A"), (2, "b")]
+    moved.write_text(rows("1,A", "2,B"))
+    assert box.build().silver("f") == [(1, "A"), (2, "B")]
+
+
+def test_a_copy_that_is_edited_is_a_file_of_its_own(box):
+    box.contract("f", COLUMNS, resent="replace")
+    file = box.deliver("f", "a.csv", rows("1,a"))
+    box.build()
+    copy = move(file, "a - Copy.csv", shutil.copy)
+    box.build()
+    copy.write_text(rows("2,b"))
+    assert box.build().silver("f") == [(1, "a"), (2, "b")]
+
+
+def test_a_moved_file_does_not_replace_the_one_that_has_taken_its_name(box):
+    box.contract("f", COLUMNS, resent="replace")
+    file = box.deliver("f", "a.csv", rows("1,a"))
+    box.build()
+    moved = move(file, "archive/a.csv")
+    box.deliver("f", "a.csv", rows("2,b"))
+    box.build()
+    moved.write_text(rows("1,A"))
+    assert box.build().silver("f") == [(1, "A"), (2, "b")]
+
+
+@pytest.mark.parametrize("fixed", ["2025-01-02-fixed.csv", "2025-01-02 (1).csv"])
+@pytest.mark.parametrize("delivery", ["changes", "snapshot"])
+def test_a_dated_file_comes_before_its_correction(box, delivery, fixed):
+    box.contract("f", COLUMNS, key=["id"], delivery=delivery)
+    box.deliver("f", "2025-01-02.csv", rows("1,wrong"))
+    box.deliver("f", fixed, rows("1,right"))
+    assert box.build().silver("f") == [(1, "right")]
+
+
+def test_a_snapshot_is_late_after_one_that_came_unchanged_on_a_later_day(box):
+    box.contract("f", COLUMNS, key=["id"], delivery="snapshot")
+    for name, value in [("01", "A"), ("03", "A"), ("02", "B")]:
+        box.deliver("f", f"2025-01-{name}.csv", rows(f"1,{value}"))
+        assert box.build().silver("f") == [(1, "A")]
+    assert "current snapshot, 2025-01-03.csv" in box.reason("2025-01-02.csv")
+
+    box.deliver("f", "2025-01-04.csv", rows("1,B"))
+    assert box.build().silver("f") == [(1, "B")]
+
+
+def test_a_snapshot_is_not_late_for_a_fixed_name_that_repeats_the_last(box):
+    box.contract("f", COLUMNS, key=["id"], delivery="snapshot")
+    for day in (1, 2):
+        for name in (f"2025-01-0{day}.csv", "latest.csv"):
+            box.deliver("f", name, rows(f"1,v{day}"))
+        assert box.build().silver("f") == [(1, f"v{day}")]

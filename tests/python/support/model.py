@@ -8,6 +8,7 @@ since they must change nothing.
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 
 @dataclass(eq=False)
@@ -70,6 +71,19 @@ class Feed:
     def landed(self):
         return [delivery for delivery in self.deliveries if not delivery.is_repeat]
 
+    def land_all(self, files):
+        """By name, but a name that has been an alias comes after a new one with the same rows."""
+        last = {delivery.name: delivery for delivery in self.deliveries}
+        new = [name for name in sorted(files) if name not in last or last[name].rows != files[name]]
+
+        def place(name):
+            twin = next((other for other in new if other > name and files[other] == files[name]), 0)
+            is_second = twin and twin not in last and name in last and self._is_alias(last[name])
+            return (twin, 1) if is_second else (name, 0)
+
+        for name in sorted(new, key=place):
+            self.land(name, files[name])
+
     def land(self, name, rows):
         known = [delivery for delivery in self.deliveries if delivery.name == name][-1:]
         if known and known[0].rows == rows:
@@ -99,11 +113,38 @@ class Feed:
                 return True
             if not self.landed or (last := self.landed[-1]).rows != rows:
                 return False
-            is_late = self.is_snapshot and any(last.name < other.name for other in self.landed)
+            is_late = self.is_snapshot and any(
+                last.name < self._last_name(other) for other in self.landed if other is not last
+            )
             return not is_late or last.was_accepted or bool(last.decision) or last.name == name
         if known and not self.is_keyed and not self._is_alias(known[0]):
             return False
         return any(other.rows == rows and other.name != name for other in self.landed)
+
+    def _last_name(self, snapshot):
+        """Under which it came, before anything else landed."""
+        later = takewhile(lambda one: one.is_repeat, self.deliveries[snapshot.number + 1 :])
+        return max(one.name for one in [snapshot, *later] if one.rows == snapshot.rows)
+
+    def _adds_to_withdrawn(self, tail):
+        start = tail.start
+        if start.is_repeat:
+            twins = [o for o in self.landed if o.rows == start.rows and o.number < start.number]
+            start = (
+                twins[-1]
+                if self.mode == "arrival"
+                else next(o for o in twins if o.name != start.name)
+            )
+        earlier = [
+            one for one in self.landed if one.start is tail.start and one.number < tail.number
+        ]
+        return (
+            tail.start is not tail
+            and start.decision == "withdraw"
+            and not any(
+                one.decision != "withdraw" and (one.decision or one.was_accepted) for one in earlier
+            )
+        )
 
     def _is_alias(self, delivery):
         """Whether the same bytes also came under another name."""
@@ -130,7 +171,9 @@ class Feed:
             elif delivery.decision or delivery.was_accepted:
                 status = "accepted"
             else:
-                is_late = self.is_snapshot and baseline and delivery.name < baseline.name
+                is_late = (
+                    self.is_snapshot and baseline and delivery.name < self._last_name(baseline)
+                )
                 status = "held" if is_late or self._objects(delivery, baseline) else "accepted"
             if status == "accepted":
                 baseline = delivery
@@ -156,6 +199,7 @@ class Feed:
             or (baseline and 100 * (size(baseline) - size(delivery)) > drop * size(baseline))
             or (baseline and 100 * self._losses(delivery, baseline) > drop * size(baseline))
             or (self.mode == "keyless" and is_rewrite and "resent" not in self.rules)
+            or self._adds_to_withdrawn(delivery)
         )
 
     def _losses(self, snapshot, baseline):

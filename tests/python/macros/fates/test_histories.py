@@ -200,8 +200,7 @@ class World:
         self.box.build()
         parents = None
         for name, feed in self.feeds.items():
-            for file, rows in sorted(self.files[name].items()):
-                feed.land(file, rows)
+            feed.land_all(self.files[name])
             expected = feed.build(parents)
             self.compare(name, expected)
             parents = expected.members
