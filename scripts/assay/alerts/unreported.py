@@ -158,8 +158,8 @@ def _of_deliveries(measured: Measured, now: datetime) -> Iterator[tuple[str, Ite
     for oddity in reversed(measured.oddities):
         if oddity.kind == "warnings":
             yield f"warning {oddity.sequence}", Item(kind="delivery_warning", text=oddity.text)
-        elif oddity.kind == "drift" and feed.contract.drift != "report":
-            yield f"drift {oddity.sequence}", Item(kind="drift", text=oddity.text)
+        elif oddity.kind != "rejects" and feed.contract.drift != "report":
+            yield f"{oddity.kind} {oddity.sequence}", Item(kind=oddity.kind, text=oddity.text)
     for trouble in (one for one in feed.troubles if one.needs_action):
         yield UNREADABLE + trouble.text, Item(kind="refused", text=trouble.text)
     if feed.is_late(now):

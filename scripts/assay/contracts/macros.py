@@ -194,6 +194,11 @@ def missed_keys_sql(contract: Contract, staging: str, fates: str, since: int) ->
     return str(_macros().call("missed_keys_sql", contract, staging, fates, since))
 
 
+def overlaps_sql(macro: str, contract: Contract, fates: str, dialect: str, *numbers: object) -> str:
+    """One of the queries in whole/overlaps.sql."""
+    return str(_macros(dialect).call(macro, contract, fates, *numbers))
+
+
 def logged_deliveries_sql(staging: str) -> str:
     """The states of a table that is judged in place, with the columns of audit.deliveries."""
     return str(_macros().logged_deliveries_sql(staging))

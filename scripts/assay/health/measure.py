@@ -13,7 +13,7 @@ from assay.contracts.references import loose_references
 from assay.core.sql import literal
 from assay.core.wording import shortened
 from assay.engines.engine import Engine
-from assay.health import guesses, oddities, reasons
+from assay.health import guesses, oddities, overlaps, reasons
 from assay.health.reasons import UNRESOLVED, DeliveryReason, Judged
 from assay.health.state import (
     FATES,
@@ -114,7 +114,11 @@ class Measurer:
         repeats = [row for row in log if row["status"] == "repeat" and row["checksum"] in taken]
         repeats = [row for row in repeats if row["sequence"] not in copies]
         is_remarked = accepted and accepted[-1]["reason"] and not accepted[-1]["decision"]
+        overlapping = self._overlaps(contract, known, {row["sequence"] for row in accepted})
         drift, odd = self._oddities(contract, log, tallies, rejected)
+        odd = sorted([*odd, *(overlapping or [])], key=lambda oddity: oddity.sequence)
+        to_compare = {row["sequence"] for row in log if row["status"] == "held"}
+        to_compare |= {oddity.sequence for oddity in overlapping or []}
         fates = self.run.built.fates(feed)
         health = FeedHealth(
             contract=contract,
@@ -137,6 +141,7 @@ class Measurer:
             troubles=self.troubles.get(feed, []),
             oddities=odd[-_MOST_ODDITIES:],
             count_oddities=len(odd),
+            to_compare=None if overlapping is None else sorted(to_compare),
             traces=drift.traces,
             count_rejected=sum(rejected.values()),
             ties=oddities.find_ties(self.engine, contract, fates, sum(r["tied"] for r in tallies)),
@@ -193,7 +198,17 @@ class Measurer:
             drift = oddities.find_drift(self.engine, contract, staging, deliveries, held)
         found = [*oddities.of_rejects(log, rejected), *drift.oddities]
         found += oddities.of_rules(deliveries)
-        return drift, sorted(found, key=lambda oddity: oddity.sequence)
+        return drift, found
+
+    def _overlaps(
+        self, contract: Contract, known: FeedHealth | None, accepted: set[int]
+    ) -> list[Oddity] | None:
+        """None if they are not looked for."""
+        if not self._judges_wholes or contract.drift == "off":
+            return None
+        fates = self.run.built.fates(contract.feed)
+        finder = overlaps.Overlaps(self.engine, self.bronze, contract, fates, accepted)
+        return finder.find(known)
 
     def _rows(self, sql: str) -> list[Row]:
         return list(self.engine.table(sql).to_pylist())

@@ -68,9 +68,10 @@ class Oddity(Frozen):
 
     sequence: int
     delivery: str
-    kind: Literal["drift", "warnings", "rejects"]
+    kind: Literal["drift", "warnings", "rejects", "overlap"]
     text: str
     """A sentence that names the delivery, without its full stop."""
+    step: str | None = None
 
 
 class Reading(Frozen):
@@ -178,6 +179,8 @@ class FeedHealth(Frozen):
     oddities: list[Oddity] = []
     """The newest."""
     count_oddities: int = 0
+    to_compare: list[int] | None = None
+    """The deliveries that are held or overlap others. The rest were compared and found sound."""
     traces: list[Trace] = []
     count_rejected: int = 0
     """The unresolved records that have a violation of their own."""

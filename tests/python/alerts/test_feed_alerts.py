@@ -112,6 +112,19 @@ def test_drift_alerts_the_owner_once_and_only_where_the_contract_asks(feed, webh
     assert webhook.take() == []
 
 
+def test_an_overlap_alerts_the_owner_once_and_only_where_the_contract_asks(feed, webhook):
+    feed.contract("f", COLUMNS, owner=OWNER)
+    for name, end in [("1.csv", "\n"), ("2.csv", "\r\n")]:
+        feed.deliver("f", name, end.join(["id,qty", "1,1", "2,1", "3,1", ""]))
+    feed.build()
+    assert webhook.take() == []
+    feed.contract("f", COLUMNS, owner=OWNER, drift="warn")
+    feed.build().build()
+    [alert] = webhook.take()
+    assert items(alert) == [("overlap", None, 1)]
+    assert alert["subject"] == "Assay, f: a delivery overlaps an earlier one"
+
+
 def test_a_rule_over_a_delivery_that_warns_alerts_the_owner(feed, webhook):
     checks = {"delivery_checks": {"few": "sum(qty) < 3"}, "warn": ["few"]}
     feed.contract("f", COLUMNS, owner=OWNER, **checks)

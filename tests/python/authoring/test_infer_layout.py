@@ -68,6 +68,15 @@ def test_an_export_reaches_typed_silver(box, name):
     assert {fault[2] for fault in box.faults("f")} <= {"total_row"}
 
 
+@pytest.mark.parametrize(("start", "is_told"), [(2, True), (6, False)])
+def test_files_with_nearly_the_same_keys_are_said_to_look_like_snapshots(box, start, is_told):
+    for day, first in enumerate([1, start]):
+        lines = (f"{n},{day}\n" for n in range(first, first + 10))
+        box.deliver("f", f"{day}.csv", "id,qty\n" + "".join(lines))
+    said = box.assay("infer", "landing/f", "--feed", "f").output
+    assert ("`delivery: snapshot`" in said) == is_told
+
+
 def test_a_plain_file_gets_none_of_these_keys(box):
     drafted(box, "a.csv", 'id,note,qty\n1,"a ""b""",1\n2,"c\nd",2\n3,,3\n')
     assert read_contracts(box.project)[0].format.model_dump() == {}

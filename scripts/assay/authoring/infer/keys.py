@@ -17,6 +17,7 @@ _LEADING = 4
 _MOST_CANDIDATES = 8
 _MOST_COLUMNS = 4
 _LEAST_GRID = 9
+_SHARE_IN_SNAPSHOTS = 0.8
 _LEAST_REPEATS_BY_CHANCE = 7
 
 
@@ -57,6 +58,11 @@ def suggest_key(connection: DuckDBPyConnection, draft: Draft, total: int) -> Non
             seen = f"{counted(repeats, 'record')} of the samples would be replaced or merged"
             seen = seen if repeats else "none repeats in the samples"
             draft.notes["key"] = [f"Silver keeps one record for each key: {seen}."]
+            if count_files > 1 and total >= _SHARE_IN_SNAPSHOTS * count_files * (total - repeats):
+                draft.notes["key"].append(
+                    "Each file has nearly all keys. If it is the whole table, set "
+                    "`delivery: snapshot`, or a key that goes from the files stays in silver."
+                )
             return
     if key := _of_several_columns(connection, draft, total):
         draft.keys["key"] = key

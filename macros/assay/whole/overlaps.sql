@@ -1,0 +1,107 @@
+{#
+  What an accepted delivery does to the records of earlier ones, where that may not be meant. The end of a build
+  asks these of a feed's fates, for the few deliveries that may have done so.
+#}
+
+{#-
+  With no key: for the sampled records of each delivery, the `earlier` delivery that last had the same values.
+  A record that recurs within either has none, since such values may well recur. `shares` are (sequence, share).
+-#}
+{% macro doubled_records_sql(contract, fates, shares) -%}
+with sampled as (
+    select _sequence, {{ assay.hash_of_record(contract) }} as row_hash
+    from {{ fates }} as records
+    inner join {{ assay.rows_of_numbers(shares, ['_sequence', ':share']) }} using (_sequence)
+    where _fate = 'current' and _sequence >= {{ shares | map('first') | min }}
+        and abs(_line) * 2654435761 % 4294967296 < 4294967296 * cast(":share" as double)
+),
+
+places as (
+    select row_hash, _sequence, count(*) as n
+    from (select _sequence, {{ assay.hash_of_record(contract) }} as row_hash from {{ fates }} where _fate = 'current')
+    semi join sampled using (row_hash)
+    group by row_hash, _sequence
+),
+
+compared as (
+    select
+        row_hash, _sequence,
+        case when n = 1 and lag(n) over by_value = 1 then lag(_sequence) over by_value end as earlier,
+        row_number() over by_value = 2 as is_second
+    from places
+    window by_value as (partition by row_hash order by _sequence)
+)
+
+select _sequence as sequence, earlier, count(*) as n, count(*) filter (is_second) as seconds
+from sampled
+inner join compared using (row_hash, _sequence)
+group by _sequence, earlier
+{%- endmacro %}
+
+{#-
+  Where arrival decides: how many keys each of the `late` deliveries gave other values than the file with their
+  last date has, and that file. `dates` are (sequence, date as a number).
+-#}
+{% macro set_back_keys_sql(contract, fates, late, dates) -%}
+with touched as (
+    select {{ assay.identifiers(contract.key) }} from {{ fates }}
+    where _fate = 'current' and _sequence in ({{ late | join(', ') }})
+),
+
+versions as (
+    select *, {{ assay.hash_of_record(contract) }} as ":hash"
+    from (select records.* from {{ fates }} as records semi join touched
+        on {{ assay.same_key(contract, 'records', 'touched') }}) as records
+    inner join {{ assay.rows_of_numbers(dates, ['_sequence', ':date']) }} using (_sequence)
+    where _fate not in ('quarantined', 'withdrawn')
+),
+
+compared as (
+    select
+        _sequence, _fate,
+        first_value(_sequence) over by_date as newest, first_value(":hash") over by_date <> ":hash" as differs
+    from versions
+    window by_date as (
+        partition by {{ assay.identifiers(contract.key) }} order by ":date" desc, _sequence desc, _line desc
+    )
+)
+
+select _sequence as sequence, max(newest) as earlier, count(*) as n
+from compared
+where _fate = 'current' and differs and newest < _sequence and _sequence in ({{ late | join(', ') }})
+group by _sequence
+{%- endmacro %}
+
+{#-
+  For each rewritten file: how many keys its earlier versions had, how many of them it has, and how many others
+  silver keeps. `pieces` are (sequence, the file's last sequence, 1 if it is of the last version).
+-#}
+{% macro dropped_keys_sql(contract, fates, pieces) -%}
+with keys_of_files as (
+    select
+        ":file" as sequence, max(":is_last") as is_kept, min(":is_last") as is_new,
+        max(_sequence) filter (_fate = 'current') as live_in
+    from {{ fates }} as records
+    inner join {{ assay.rows_of_numbers(pieces, ['_sequence', ':file', ':is_last']) }} using (_sequence)
+    where _fate <> 'withdrawn'
+    group by ":file", {{ assay.identifiers(contract.key, 'records') }}
+)
+
+select
+    sequence, count(*) as count_before, sum(is_kept) as count_kept,
+    count(live_in) filter (is_kept = 0) as n, max(live_in) filter (is_kept = 0) as earlier
+from keys_of_files
+where is_new = 0
+group by sequence
+{%- endmacro %}
+
+{% macro hash_of_record(contract) -%}
+  {%- set types = {} -%}
+  {%- for column in contract.columns %}{% do types.update({column.name: column.type.sql | upper}) %}{% endfor -%}
+  {{ assay.row_hash(types) }}
+{%- endmacro %}
+
+{% macro rows_of_numbers(rows, names) -%}
+  (values {% for row in rows %}({{ row | join(', ') }}){{ ', ' if not loop.last }}{% endfor %})
+    as listed({{ assay.identifiers(names) }})
+{%- endmacro %}
