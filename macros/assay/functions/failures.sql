@@ -12,8 +12,8 @@ create macro assay_type_hint(field_name, given, kind, sort) as
         when kind = 'error' then '; the cell holds a spreadsheet''s error. To read that as null, '
             || 'list it in `format.null_values`'
         when sort = 'number' and assay_sign_in(given) <> ''
-            then '. To leave out its sign, give the column `expression: replace(' || assay_as_name(field_name)
-                || ', ''' || assay_sign_in(given) || ''', '''')`'
+            then '. If that sign is the column''s unit, leave it out with `expression: replace('
+                || assay_as_name(field_name) || ', ''' || assay_sign_in(given) || ''', '''')`'
         when sort = 'time' and regexp_matches(given, ':[0-9]{2}[.][0-9]{6}0*[1-9]')
             then '; it has ' || length(regexp_extract(given, ':[0-9]{2}[.]([0-9]*[1-9])', 1))
                 || ' digits after the second, and the type holds 6. To cut the extra digits, give the column '

@@ -94,6 +94,7 @@ class Measurer:
                 _version as version, _fate as fate, count(*) as n,
                 count(*) filter ({UNRESOLVED}) as unresolved,
                 count(*) filter ({UNRESOLVED} and _violations[1].rule <> 'delivery_held') as own,
+                count(*) filter ({UNRESOLVED} and _violations[1].rule = 'total_row') as totals,
                 count(*) filter (_fate = 'current' and _warnings is not null) as warned,
                 count(*) filter (_fate = 'current' and {is_tied}) as tied
             from {self.run.built.fates(feed)} where _fate is not null group by _sequence, 2, 3
@@ -108,6 +109,8 @@ class Measurer:
             if row["status"] == "held" and _blocked(row).names_columns:
                 found = [one for one in found if one.sequence != row["sequence"]]
                 rejected.pop(row["sequence"], None)
+        totals = _sums(tallies, "sequence", "totals")  # Silver is right without them.
+        lacking = {sequence: count - totals[sequence] for sequence, count in rejected.items()}
         merged = reasons.merged(found)
         accepted = [row for row in log if row["status"] == "accepted"]
         taken = {row["checksum"] for row in accepted}
@@ -115,7 +118,7 @@ class Measurer:
         repeats = [row for row in repeats if row["sequence"] not in copies]
         is_remarked = accepted and accepted[-1]["reason"] and not accepted[-1]["decision"]
         overlapping = self._overlaps(contract, known, {row["sequence"] for row in accepted})
-        drift, odd = self._oddities(contract, log, tallies, rejected)
+        drift, odd = self._oddities(contract, log, tallies, lacking)
         odd = sorted([*odd, *(overlapping or [])], key=lambda oddity: oddity.sequence)
         to_compare = {row["sequence"] for row in log if row["status"] == "held"}
         to_compare |= {oddity.sequence for oddity in overlapping or []}
@@ -143,7 +146,7 @@ class Measurer:
             count_oddities=len(odd),
             to_compare=None if overlapping is None else sorted(to_compare),
             traces=drift.traces,
-            count_rejected=sum(rejected.values()),
+            count_rejected=sum(lacking.values()),
             ties=oddities.find_ties(self.engine, contract, fates, sum(r["tied"] for r in tallies)),
             missed=oddities.find_missed(self.engine, contract, self.run.built.staging(feed), fates)
             if self._judges_wholes

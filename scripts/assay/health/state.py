@@ -183,7 +183,7 @@ class FeedHealth(Frozen):
     """The deliveries that are held or overlap others. The rest were compared and found sound."""
     traces: list[Trace] = []
     count_rejected: int = 0
-    """The unresolved records that have a violation of their own."""
+    """The unresolved records that have a violation of their own, and are no totals."""
     ties: Ties | None = None
     missed: Missed | None = None
     loose_references: list[str] = []

@@ -69,3 +69,10 @@ def test_an_emptied_mart_is_pointed_out_until_it_has_rows(empty):
     assert (status(empty)["needs_action"], status(empty)["needs_look"]) == (False, True)
     empty.assay("release", "f", "1.csv", "--reason", "a test")
     assert "Someone" not in empty.build()
+
+
+@pytest.mark.parametrize(("last", "needs_look"), [("Total,70", False), ("x,1", True)])
+def test_a_total_is_no_record_that_silver_lacks(box, last, needs_look):
+    box.contract("f", COLUMNS)
+    box.deliver("f", "a.csv", f"id,qty\n3,10\n4,20\n5,40\n{last}\n")
+    assert status(box.build())["needs_look"] == needs_look
