@@ -21,7 +21,8 @@ from assay.dbt_glue.stale_models import stale_models
 from assay.engines.engine import Engine
 from assay.engines.relation_names import last_built
 from assay.health import gold, summary
-from assay.health.measure import Measured, Measurer, earlier_verdicts
+from assay.health.changes import earlier_verdicts
+from assay.health.measure import Measured, Measurer
 from assay.health.running import mark_running
 from assay.health.state import Failure, load_health, published_at, save_health
 from assay.health.status import status_of

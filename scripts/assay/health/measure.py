@@ -13,14 +13,14 @@ from assay.contracts.references import loose_references
 from assay.core.sql import literal
 from assay.core.wording import shortened
 from assay.engines.engine import Engine
-from assay.health import guesses, oddities, overlaps, reasons
+from assay.health import changes, guesses, oddities, overlaps, reasons
+from assay.health.changes import Verdicts
 from assay.health.reasons import UNRESOLVED, DeliveryReason, Judged
 from assay.health.state import (
     FATES,
     BlockedDelivery,
     Change,
     FeedHealth,
-    KeyChange,
     Oddity,
     Point,
     VersionUse,
@@ -38,14 +38,6 @@ _RECENT = timedelta(days=7)
 Row = dict[str, Any]
 
 
-class Verdicts(NamedTuple):
-    """Which of a feed's records were quarantined or withdrawn before this build."""
-
-    last_sequence: int
-    left_out: object
-    has_rejects: bool
-
-
 class Measured(NamedTuple):
     health: FeedHealth
     reasons: list[DeliveryReason]
@@ -53,19 +45,6 @@ class Measured(NamedTuple):
     """For each delivery, its unresolved records that have a violation of their own."""
     blocked: list[BlockedDelivery]
     oddities: list[Oddity]
-
-
-def earlier_verdicts(engine: Engine, fates: str) -> Verdicts | None:
-    left_out = engine.copy(
-        f"select _sequence, _line, _fate = 'quarantined' as was_quarantined from {fates} "
-        "where _fate in ('quarantined', 'withdrawn')"
-    )
-    if left_out is None:
-        return None
-    [(last, has_rejects)] = engine.rows(
-        f"select max(_sequence), bool_or(_fate = 'quarantined') from {fates}"
-    )
-    return Verdicts(last, left_out, bool(has_rejects)) if last else None
 
 
 def as_consumer(node: Node) -> Consumer:
@@ -164,7 +143,7 @@ class Measurer:
         """A table that is judged in place, and that this run left as it was."""
         contract, log = self.contracts[feed], self._log(feed)
         blocked = [_blocked(log[-1])]
-        changes = {
+        now = {
             "contract": contract,
             "measured_at": self.now,
             "change": Change(landed=0, quarantined=0, newly_rejected=0, recovered=0),
@@ -173,7 +152,7 @@ class Measurer:
             "series": _series(log, []),
             "consumers": self._consumers(feed),
         }
-        health = known.model_copy(update=changes) if known else FeedHealth.model_validate(changes)
+        health = known.model_copy(update=now) if known else FeedHealth.model_validate(now)
         return Measured(health, [], {}, blocked, [])
 
     def _consumers(self, feed: str) -> list[Consumer]:
@@ -227,52 +206,21 @@ class Measurer:
     def _change(
         self, feed: str, tallies: list[Row], known_sequence: int, earlier: Verdicts | None
     ) -> Change:
-        moved = (0, 0)
+        contract, relation, moved = self.contracts[feed], self.run.built.fates(feed), (0, 0)
         has_rejects = any(row["fate"] == "quarantined" for row in tallies)
         if earlier and (has_rejects or earlier.has_rejects):
-            self.engine.name_copy("assay_left_out", earlier.left_out)
-            [moved] = self.engine.rows(f"""
-                with rejected as (
-                    select _sequence, _line, _fate from {self.run.built.fates(feed)}
-                    where _fate in ('quarantined', 'withdrawn')
-                        and _sequence <= {earlier.last_sequence}
-                )
-                select count(*) filter (_fate = 'quarantined' and was_quarantined is null),
-                    count(*) filter (_fate is null and was_quarantined)
-                from rejected full join assay_left_out using (_sequence, _line)
-            """)
+            moved = changes.count_moved(self.engine, relation, earlier)
+        keys = None
+        if contract.delivery == "snapshot" and contract.key:
+            keys = changes.key_change(self.engine, feed, relation, self._deliveries(feed))
         fates = _sums([row for row in tallies if row["sequence"] > known_sequence], "fate", "n")
         return Change(
             landed=sum(fates.values()) - fates.get("withdrawn", 0),
             quarantined=fates.get("quarantined", 0),
             newly_rejected=moved[0],
             recovered=moved[1],
-            keys=self._key_change(feed),
+            keys=keys,
         )
-
-    def _key_change(self, feed: str) -> KeyChange | None:
-        """What the snapshots that this build was the first to accept did to silver."""
-        if self.contracts[feed].delivery != "snapshot" or not self.contracts[feed].key:
-            return None
-        is_new = f"""in (
-            select log.ingested_at from {self._deliveries(feed)} as judged
-            inner join bronze._deliveries as log using (sequence)
-            where log.feed = {literal(feed)} and judged.status = 'accepted' and not was_accepted
-        )"""
-        [(first, later, deleted, back)] = self.engine.rows(f"""
-            with versions as not materialized (
-                select _revision, _is_deleted, _valid_from, _valid_to
-                from {self.run.built.fates(feed)} where _revision is not null
-            )
-            select
-                count(*) filter (_revision = 1 and not _is_deleted),
-                count(*) filter (_revision > 1 and not _is_deleted),
-                count(*) filter (_revision > 1 and _is_deleted),
-                (select count(*) from versions where _is_deleted and _valid_to {is_new})
-            from versions where _valid_from {is_new}
-        """)
-        found = KeyChange(added=first + back, changed=later - back, deleted=deleted)
-        return found if first or later or deleted else None
 
     def _versions(self, feed: str, log: list[Row], tallies: list[Row]) -> list[VersionUse]:
         arrived = {row["sequence"]: row["ingested_at"] for row in log}
