@@ -122,6 +122,9 @@ class World:
         kind = (
             rng.choice(["new", "new", "near", "near", "copy", "grow", "rewrite"]) if old else "new"
         )
+        landed = [delivery.rows for delivery in feed.deliveries if delivery.name == old]
+        if kind == "rewrite" and landed and any(map(is_cut, landed[-1])):
+            kind = "grow"  # The model has no bytes, to tell a finished line from another.
         number = rng.randint(0, 99) if rng.random() < 0.1 else 100 + len(files)
         file = (
             old
