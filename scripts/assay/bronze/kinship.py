@@ -10,21 +10,26 @@ from assay.bronze.log import Log
 def file_paths(deliveries: Sequence[Delivery]) -> dict[int, str]:
     """By `file_sequence`, a path that all versions of one file share, wherever it was moved."""
     paths: dict[int, str] = {}
-    newest: dict[str, int] = {}
-    last_at: dict[str, Delivery] = {}
-    moved: set[int] = set()
+    versions: dict[str, list[int]] = {}
+    file_at: dict[str, int | None] = {}  # None where a mere copy is.
     by_sequence = {delivery.sequence: delivery for delivery in deliveries}
+
+    def is_newest(file: int) -> bool:
+        return versions[paths[file]][-1] == file
+
     for one in deliveries:
-        if one.file_sequence in paths:
-            if not one.is_copy or _is_move(by_sequence[one.file_sequence], one):
-                moved.add(one.sequence)
-        else:
-            path, last = one.path, last_at.get(one.path)
-            is_own = last and (last.sequence in moved or last.sequence == last.file_sequence)
-            if last and is_own and newest[paths[last.file_sequence]] == last.file_sequence:
-                path = paths[last.file_sequence]
-            paths[one.file_sequence], newest[path] = path, one.file_sequence
-        last_at[one.path] = one
+        start = by_sequence[one.file_sequence]
+        if one is start:
+            unshelved = one.path.removesuffix(one.name) + names.unshelved(one.name)
+            file = file_at.get(one.path, file_at.get(unshelved))
+            paths[one.sequence] = paths[file] if file and is_newest(file) else one.path
+            versions.setdefault(paths[one.sequence], []).append(one.sequence)
+        elif _is_renumbered(start, one) and is_newest(start.sequence):
+            files = versions.pop(paths[start.sequence])
+            versions.setdefault(one.path, []).extend(files)
+            paths |= dict.fromkeys(files, one.path)
+            file_at[start.path] = None
+        file_at[one.path] = start.sequence if not one.is_copy or _is_move(start, one) else None
     return paths | _dated_paths(deliveries, by_sequence)
 
 
@@ -36,19 +41,23 @@ def name_ranks(deliveries: Sequence[Delivery]) -> dict[str, int]:
 
 def last_names(deliveries: Sequence[Delivery]) -> dict[int, str]:
     """For each that landed, the last name of its series under which it came before anything else
-    landed. A snapshot that came again unchanged on a later day is that day's too."""
+    landed. A file that came again unchanged on a later day is that day's too."""
+    by_sequence = {delivery.sequence: delivery for delivery in deliveries}
+    renamed = {
+        one.file_sequence: one.name
+        for one in deliveries
+        if _is_renumbered(by_sequence[one.file_sequence], one)
+    }
     found: dict[int, str] = {}
     landed = None
-    for one in deliveries:
+    for one in (one for one in deliveries if not one.is_copy):
+        name = renamed.get(one.file_sequence, one.name)
         if one.outcome == "landed":
-            landed, found[one.sequence] = one, one.name
+            landed, found[one.sequence] = one, name
         elif (
-            landed
-            and one.repeat_of == landed.sequence
-            and not one.is_copy
-            and names.is_same_series(landed.name, one.name)
+            landed and one.repeat_of == landed.sequence and names.is_same_series(landed.name, name)
         ):
-            found[landed.sequence] = max(found[landed.sequence], one.name, key=names.natural_key)
+            found[landed.sequence] = max(found[landed.sequence], name, key=names.natural_key)
     return found
 
 
@@ -65,6 +74,11 @@ def withdrawn_starts(deliveries: Sequence[Delivery], log: Log) -> dict[int, str]
         if is_settled and not log.is_withdrawn(tail):
             standing.add(tail.file_sequence)
     return found
+
+
+def _is_renumbered(start: Delivery, later: Delivery) -> bool:
+    """Whether the file was renamed within its series, as when its date was wrong."""
+    return later.is_copy and names.is_same_series(start.name, later.name)
 
 
 def _is_move(start: Delivery, copy: Delivery) -> bool:

@@ -32,6 +32,8 @@ class Log:
         self.decisions: dict[int, Decision] = {}
         self.dismissals: list[Dismissal] = []
         self.accepted: set[int] = set()
+        self.confirmed: set[int] = set()
+        """Released once it was loaded, or as a repeat, and so not merely from a hold."""
         self.reread_in: dict[int, int] = {}
         """For each delivery that was read again, the commit that last did so."""
         self._stale: dict[str, frozenset[int]] = {}
@@ -114,6 +116,9 @@ class Log:
             self._apply_erasures(commit)
         self.decisions |= {decision.sequence: decision for decision in commit.decisions}
         self.dismissals += commit.dismissals
+        for decision in (one for one in commit.decisions if one.action == "release"):
+            if commit.deliveries or decision.sequence in self.accepted:
+                self.confirmed.add(decision.sequence)
         self.accepted.update(commit.accepted)
         self.positions |= {(one.feed, one.topic): one for one in commit.positions}
         self.schemas |= {schema.id: schema for schema in commit.schemas}
@@ -143,6 +148,7 @@ class Log:
         self.reread_in = {n: one for n, one in self.reread_in.items() if n not in gone}
         self.dismissals = [one for one in self.dismissals if one.sequence not in gone]
         self.accepted -= gone
+        self.confirmed -= gone
         self.positions = {key: one for key, one in self.positions.items() if one.feed not in purged}
 
 

@@ -6,10 +6,14 @@ from urllib.parse import unquote
 
 _VERSION_FOLDER = re.compile(r"(?:^|(?<=/))[vV]([0-9]{1,9})/")
 _DOT_AFTER_NUMBER = re.compile(r"(?<=[0-9])\.(?=[a-z][^/]*$)")
-_DATE = re.compile(
-    r"(?<![0-9])((?:19|20)[0-9]{2})[-_./]?(0[1-9]|1[0-2])"
-    r"(?:[-_./]?(0[1-9]|[12][0-9]|3[01])|(?![0-9]))"
-)
+_CORRECTION = re.compile(r"[- ]+(?=fix|correct|revis|updat|final|v[0-9]|\([0-9])")
+_YEAR, _GAP = r"(?<![0-9])((?:19|20)[0-9]{2})", r"[-_./](?:[A-Za-z]+=)?"
+_TIME = r"(?:[-T_ /]?([01][0-9]|2[0-3])[-:._]?([0-5][0-9])[-:._]?([0-5][0-9])?(?![0-9A-Ya-z]))?"
+_DAYS = [
+    re.compile(rf"{_YEAR}{_GAP}(1[0-2]|0?[1-9]){_GAP}(3[01]|[12][0-9]|0?[1-9])(?![0-9]){_TIME}"),
+    re.compile(rf"{_YEAR}(1[0-2]|0[1-9])(3[01]|[12][0-9]|0[1-9]){_TIME}"),
+]
+_MONTH = re.compile(rf"{_YEAR}(?:{_GAP})?(1[0-2]|0[1-9])(?![0-9])")
 _PARTITION = re.compile(r"(?:^|(?<=/))([^/=]+)=[^/]*(?=/)")
 _SHELVED = (
     r"archiv\w*|processed|done|old|back-?ups?|bak|loaded|imported|ingested|completed|history|trash"
@@ -38,17 +42,24 @@ def version_folder(name: str) -> int | None:
 
 def natural_key(name: str) -> tuple[list[str | int], int, bool, str]:
     """Sorts day_2 before day_10, whatever their case, and whether or not they are in a version's
-    folder or an archive. And day_2.csv comes before day_2-fixed.csv."""
-    bare = _ARCHIVE_FOLDER.sub("", _VERSION_FOLDER.sub("", name, count=1))
-    pieces = re.split(r"([0-9]+)", _DOT_AFTER_NUMBER.sub("\0", bare.casefold()))
+    folder or an archive. And a.csv comes before a-fixed.csv."""
+    bare = unshelved(_VERSION_FOLDER.sub("", name, count=1))
+    bare = _CORRECTION.sub("_", _DOT_AFTER_NUMBER.sub("\0", bare.casefold()))
+    pieces = re.split(r"([0-9]+)", bare)
     parts = [int(piece) if position % 2 else piece for position, piece in enumerate(pieces)]
     return parts, version_folder(name) or 0, not _ARCHIVE_FOLDER.search(name), name
 
 
-def date_in(name: str) -> int | None:
-    """The last that is written year first, as YYYYMMDD. A month comes after its days."""
-    dates = [int(year + month + (day or "99")) for year, month, day in _DATE.findall(name)]
-    return dates[-1] if dates else None
+def day_in(name: str) -> int | None:
+    """The first that is written year first, with any time of day, as YYYYMMDDHHMMSS."""
+    found = [match for pattern in _DAYS if (match := pattern.search(name))]
+    parts = min(found, key=lambda match: match.start()).groups("") if found else ()
+    return int("".join(part.zfill(2) for part in parts)) if parts else None
+
+
+def month_in(name: str) -> int | None:
+    """As YYYYMM."""
+    return int(found[1] + found[2]) if (found := _MONTH.search(name)) else None
 
 
 def partitions(name: str) -> dict[str, str]:
@@ -85,6 +96,11 @@ def is_archived(earlier: str, later: str) -> bool:
     numbers = set(re.findall("[0-9]+", later))
     is_shelved = len(_ARCHIVE_FOLDER.findall(later)) > len(_ARCHIVE_FOLDER.findall(earlier))
     return is_shelved and (not numbers or numbers >= set(re.findall("[0-9]+", earlier)))
+
+
+def unshelved(name: str) -> str:
+    """As it was before it went into an archive."""
+    return _ARCHIVE_FOLDER.sub("", name)
 
 
 def is_copy_name(earlier: str, later: str) -> bool:

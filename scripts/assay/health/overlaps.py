@@ -31,11 +31,11 @@ class Overlaps:
     accepted: set[int]
 
     def find(self, known: FeedHealth | None) -> list[Oddity]:
-        """`known` is what an earlier build found. One that a person released is as it should be."""
+        """`known` is what an earlier build found."""
         contract = self.contract
         if contract.delivery != "changes" or contract.origin:
             return []
-        if not (wanted := self._unsettled(known) - set(self.bronze.decisions)):
+        if not (wanted := self._unsettled(known) - self.bronze.confirmed):
             return []
         if contract.key:
             return [*self._set_back(wanted), *self._dropped(wanted)]
@@ -72,7 +72,10 @@ class Overlaps:
         for pieces in files.values():
             last = [one for one in pieces if one.file_sequence == pieces[-1].file_sequence]
             is_whole = last[0].extent == "whole" and not last[0].how_read.get("is_correction")
-            if is_whole and len(last) < len(pieces) and last[-1].sequence in wanted:
+            is_wanted = (
+                last[-1].sequence in wanted and last[0].sequence not in self.bronze.confirmed
+            )
+            if is_whole and is_wanted and len(last) < len(pieces):
                 yield [one for one in pieces if one.file_sequence != last[0].file_sequence], last
 
     def _doubled(self, wanted: set[int]) -> Iterator[Oddity]:
@@ -110,8 +113,12 @@ class Overlaps:
 
     def _wiped(self, wanted: set[int]) -> Iterator[Oddity]:
         for earlier, last in self._rewritten(wanted) if self.contract.resent == "replace" else []:
-            before, now = earlier[-1].rows_in_file, last[-1].rows_in_file
-            if before >= _LEAST_WIPED and 2 * now < before:
+            before, now = 0, last[-1].rows_in_file
+            for version in {one.file_sequence: one for one in earlier}.values():
+                is_confirmed = version.file_sequence in self.bronze.confirmed
+                if is_confirmed or not _wipes(before, version.rows_in_file):
+                    before = version.rows_in_file
+            if _wipes(before, now):
                 text = (
                     f"{last[-1].name} was rewritten, and replaced {before:,} records with {now:,}"
                 )
@@ -121,16 +128,22 @@ class Overlaps:
     def _set_back(self, wanted: set[int]) -> Iterator[Oddity]:
         if self.contract.latest_by:
             return
-        dates = [(n, day) for n, one in self._standing.items() if (day := names.date_in(one.name))]
+        named = {
+            n: name for n, name in kinship.last_names(self._logged).items() if n in self.accepted
+        }
+        dates = [(n, day) for n, name in named.items() if (day := names.day_in(name))]
+        dates = dates or [
+            (n, month) for n, name in named.items() if (month := names.month_in(name))
+        ]
         late, newest = [], 0
         for sequence, day in dates:
             late += [sequence] * (day < newest and sequence in wanted)
             newest = max(newest, day)
         for row in self._ask("set_back_keys_sql", late, dates) if late else []:
-            one, earlier = self._standing[row["sequence"]], self._standing[row["earlier"]]
+            one = self._standing[row["sequence"]]
             text = (
-                f"{one.name} came after {earlier.name}, so silver has gone back to its values "
-                f"for {counted(row['n'], 'key')}"
+                f"{one.name} came after {named[row['earlier']]}, so silver has gone back to "
+                f"its values for {counted(row['n'], 'key')}"
             )
             step = "For the newer values to win, set `latest_by`, if need be to a column made from "
             yield self._oddity(one, text, f"{step}the file's name.")
@@ -140,7 +153,7 @@ class Overlaps:
         pieces = [
             (one.sequence, last[-1].sequence, is_last)
             for earlier, last in self._rewritten(wanted)
-            if names.date_in(last[-1].name)
+            if names.day_in(last[-1].name) or names.month_in(last[-1].name)
             for is_last, version in enumerate([earlier, last])
             for one in version
         ]
@@ -173,3 +186,7 @@ class Overlaps:
 
 def _called(earlier: Delivery, later: Delivery) -> str:
     return "an earlier delivery of that name" if earlier.name == later.name else earlier.name
+
+
+def _wipes(count_before: int, count_now: int) -> bool:
+    return count_before >= _LEAST_WIPED and 2 * count_now < count_before

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from assay.bronze.names import date_in
+from assay.bronze.names import day_in, month_in
 from assay.health.overlaps import Overlaps
 from support.health import status
 from support.sandbox import column
@@ -159,19 +159,62 @@ def test_the_next_batch_or_a_few_fixed_rows_under_a_known_name_drop_nothing(box,
     assert overlaps(box) == []
 
 
+def test_a_release_from_a_hold_does_not_settle_an_overlap_that_no_one_has_seen(box):
+    box.contract("f", COLUMNS, volume={"max_rows": 10})
+    box.deliver("f", "a.csv", rows(range(8)))
+    box.deliver("f", "b.csv", rows(range(12)))
+    box.deliver("f", "c.csv", rows(range(8)))
+    box.build().decide("release", "f", "b.csv").decide("release", "f", "c.csv")
+    [notice] = overlaps(box)
+    assert notice["text"].startswith("b.csv has 8 of its 12 records")
+    follow(box, notice, "release")
+    assert overlaps(box) == []
+
+
+def test_a_file_that_stays_short_is_pointed_out_until_it_is_released(box):
+    box.contract("f", COLUMNS, resent="replace")
+    for size, amount in [(20, 1), (4, 2), (4, 3)]:
+        box.build().deliver("f", "a.csv", rows(range(size), of_1=amount))
+    follow(box, *overlaps(box), "release")
+    box.deliver("f", "a.csv", rows(range(4), of_1=4))
+    assert overlaps(box) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        ([("2026-03-01", 1), ("2026-03-03", 1), ("2026-03-02", 2)], 1),
+        ([("2026-03-01T1200", 1), ("2026-03-01T0800", 2)], 1),
+        ([("2026-04", 1), ("2026-03", 2)], 1),
+        ([("2026-03", 1), ("2026-03-15", 2)], 0),
+        ([("o_20260302_200130", 1), ("o_20260303_200105", 2)], 0),
+    ],
+)
+def test_which_file_is_the_older(box, files, count):
+    box.contract("f", COLUMNS, key=["id"])
+    for name, amount in files:
+        box.deliver("f", f"{name}.csv", rows([1], of_1=amount))
+        found = overlaps(box)
+    assert len(found) == count
+
+
 @pytest.mark.parametrize(
     ("name", "date"),
     [
-        ("eu_2026-03-01.csv", 20260301),
-        ("dt=2026-03-01/part-00000.csv", 20260301),
-        ("2026/03/01/a.csv", 20260301),
-        ("20260301120000.csv", 20260301),
-        ("2026-03-01_to_2026-03-31.csv", 20260331),
-        ("2026-03.csv", 20260399),
+        ("eu_2026-03-01.csv", 20260301000000),
+        ("dt=2026-03-01/part-00000.csv", 20260301000000),
+        ("year=2026/month=3/day=1/a.csv", 20260301000000),
+        ("2026/03/01/a.csv", 20260301000000),
+        ("20260301120005.csv", 20260301120005),
+        ("o_20260301_200004.csv", 20260301200004),
+        ("2026-03-01T08:30:00Z.csv", 20260301083000),
+        ("2026-03-01_1234abcd.csv", 20260301000000),
+        ("2026-03-01_to_2026-03-31.csv", 20260301000000),
+        ("2026-03.csv", 202603),
         ("20-12-2026.csv", None),
         ("20122026.csv", None),
         ("batch_120260301.csv", None),
     ],
 )
 def test_only_a_date_that_starts_with_its_year_is_read_from_a_name(name, date):
-    assert date_in(name) == date
+    assert (day_in(name) or month_in(name)) == date

@@ -202,12 +202,47 @@ def test_a_moved_file_does_not_replace_the_one_that_has_taken_its_name(box):
     assert box.build().silver("f") == [(1, "A"), (2, "b")]
 
 
-@pytest.mark.parametrize("fixed", ["2025-01-02-fixed.csv", "2025-01-02 (1).csv"])
+def test_a_file_that_is_archived_and_corrected_between_two_builds_is_rewritten(box):
+    box.contract("f", COLUMNS, resent="replace")
+    file = box.deliver("f", "a.csv", rows("1,a"))
+    box.build()
+    move(file, "archive/a.csv").write_text(rows("1,A"))
+    box.deliver("f", "archive/b.csv", rows("2,b"))
+    assert box.build().silver("f") == [(1, "A"), (2, "b")]
+
+
+def test_a_misdated_file_that_is_renamed_gives_up_its_old_name(box):
+    box.contract("f", COLUMNS, resent="replace")
+    for value in "ab":
+        file = box.deliver("f", "2025-01-02.csv", rows(f"1,{value}"))
+        box.build()
+    moved = move(file, "2025-01-01.csv")
+    box.build().deliver("f", "2025-01-02.csv", rows("2,c"))
+    assert box.build().silver("f") == [(1, "b"), (2, "c")]
+    moved.write_text(rows("1,B"))
+    assert box.build().silver("f") == [(1, "B"), (2, "c")]
+
+
+@pytest.mark.parametrize("value", ["A", "B"])
+def test_a_misdated_snapshot_that_is_renamed_makes_no_other_late(box, value):
+    box.contract("f", COLUMNS, key=["id"], delivery="snapshot")
+    box.deliver("f", "2025-01-01.csv", rows("1,A"))
+    file = box.build().deliver("f", "2052-01-02.csv", rows(f"1,{value}"))
+    box.build()
+    move(file, "2025-01-02.csv")
+    box.deliver("f", "2025-01-03.csv", rows("1,C"))
+    assert box.build().silver("f") == [(1, "C")]
+
+
+@pytest.mark.parametrize(
+    ("name", "fixed"),
+    [("2025-01-02", "2025-01-02-b"), ("march", "march-fixed"), ("march", "march (1)")],
+)
 @pytest.mark.parametrize("delivery", ["changes", "snapshot"])
-def test_a_dated_file_comes_before_its_correction(box, delivery, fixed):
+def test_a_file_comes_before_its_correction(box, delivery, name, fixed):
     box.contract("f", COLUMNS, key=["id"], delivery=delivery)
-    box.deliver("f", "2025-01-02.csv", rows("1,wrong"))
-    box.deliver("f", fixed, rows("1,right"))
+    box.deliver("f", f"{name}.csv", rows("1,wrong"))
+    box.deliver("f", f"{fixed}.csv", rows("1,right"))
     assert box.build().silver("f") == [(1, "right")]
 
 
