@@ -173,7 +173,10 @@ class Measurer:
         self, contract: Contract, log: list[Row], tallies: list[Row], rejected: dict[int, int]
     ) -> tuple[oddities.Drift, list[Oddity]]:
         in_silver = {row["sequence"] for row in tallies if row["fate"] == "current"}
-        deliveries, drift = oddities.in_force(contract, log, in_silver), oddities.Drift()
+        confirmed = self.bronze.confirmed
+        if not source_of(contract).has_deliveries:
+            confirmed = {row["sequence"] for row in log if row["decision"] == "release"}
+        deliveries, drift = oddities.in_force(contract, log, in_silver, confirmed), oddities.Drift()
         if self._judges_wholes and contract.drift != "off":
             held = {row["sequence"] for row in log if row["needs_action"]}
             staging = self.run.built.staging(contract.feed)

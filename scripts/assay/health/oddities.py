@@ -26,13 +26,15 @@ class Drift(NamedTuple):
     traces: list[Trace] = []
 
 
-def in_force(contract: Contract, log: list[Row], in_silver: Container[int]) -> dict[int, Row]:
-    """The accepted deliveries that silver still rests on, less those that a person has released."""
+def in_force(
+    contract: Contract, log: list[Row], in_silver: Container[int], confirmed: Container[int]
+) -> dict[int, Row]:
+    """The accepted deliveries that silver still rests on, less those that a person confirmed."""
     accepted = [row for row in log if row["status"] == "accepted"]
     return {
         row["sequence"]: row
         for row in accepted
-        if row["decision"] != "release"
+        if row["sequence"] not in confirmed
         and (
             row is accepted[-1]
             or (
@@ -84,6 +86,12 @@ def find_drift(
             )
         ) where is_drift
     """).to_pylist()
+    # Whoever released it from a hold saw its size, and its drift only if that could hold it.
+    flagged = [
+        row
+        for row in flagged
+        if not (row["is_released"] and (row["measure"] == "volume" or contract.drift == "hold"))
+    ]
     accepted = {*accepted, *(row["sequence"] for row in flagged if row["has_lasted"])}
     flagged.sort(key=lambda row: (row["sequence"], _rank(row), row["field"] or "", row["message"]))
     by_delivery = {

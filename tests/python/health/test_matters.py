@@ -76,3 +76,14 @@ def test_a_total_is_no_record_that_silver_lacks(box, last, needs_look):
     box.contract("f", COLUMNS)
     box.deliver("f", "a.csv", f"id,qty\n3,10\n4,20\n5,40\n{last}\n")
     assert status(box.build())["needs_look"] == needs_look
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scale", [1, 100])
+def test_a_release_from_a_hold_accepts_no_drift_that_the_hold_did_not_name(box, scale):
+    with_history(box, volume={"max_drop_percent": 50}).build()
+    deliver(box, 10, rows=30, scale=scale)
+    box.build().decide("release", "f", "010.csv").build()
+    told = [notice["text"] for notice in status(box)["f"]["notices"]]
+    assert ["100 times as much" in text for text in told] == [True] * (scale == 100)
+    assert not status(box.decide("release", "f", "010.csv").build())["needs_look"]
