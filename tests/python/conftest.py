@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from assay.landing import lander
+from assay.landing import numbering
 from support.quick import quick_sandbox
 from support.receivers import Mailbox, Webhook
 from support.sandbox import DbtSandbox
@@ -46,7 +46,7 @@ def days_ago(monkeypatch):
     """Sets how long ago the files that land from now on arrived."""
 
     def set_clock(days):
-        monkeypatch.setattr(lander, "now", lambda: datetime.now(UTC) - timedelta(days=days))
+        monkeypatch.setattr(numbering, "now", lambda: datetime.now(UTC) - timedelta(days=days))
 
     return set_clock
 

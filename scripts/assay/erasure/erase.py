@@ -16,7 +16,7 @@ from assay.erasure.people import Search
 from assay.erasure.report import as_people, loaded_tables, report_lines
 from assay.erasure.request import Request, checked_column, checked_form
 from assay.erasure.verdicts import verdicts_on
-from assay.landing import lander
+from assay.landing import numbering
 from assay.landing.erasing import stored, terms
 from assay.landing.erasing.blanking import ERASED
 from assay.landing.erasing.hashing import SHORTEST_TRACE, Secret
@@ -153,7 +153,12 @@ def _new(bronze: Bronze, request: Request, action: str) -> tuple[Erasure, Secret
     """One salt serves a warehouse, so that a value has one stand-in."""
     salt = next((one.salt for one in bronze.erasures if one.salt), uuid.uuid4().hex)
     secret = Secret(hash_key(), salt)
-    about = {"feed": request.feed, "by": request.by, "reason": request.reason, "at": lander.now()}
+    about = {
+        "feed": request.feed,
+        "by": request.by,
+        "reason": request.reason,
+        "at": numbering.now(),
+    }
     about |= {"id": uuid.uuid4().hex, "action": action, "salt": salt, "key_check": secret.check}
     return Erasure.model_validate(about), secret
 

@@ -11,7 +11,7 @@ from assay.core.project import Project
 from assay.core.wording import counted, some_of
 from assay.erasure.erase import record
 from assay.erasure.report import ALWAYS_OUT_OF_REACH
-from assay.landing import lander
+from assay.landing import numbering
 from assay.landing.erasing import stored
 
 
@@ -46,7 +46,7 @@ def purge(
     if not is_dry:
         about = {"feed": feed, "by": by, "reason": reason, "counts": {feed: count}}
         erasure = Erasure.model_validate(
-            about | {"id": uuid.uuid4().hex, "action": "purge", "at": lander.now()}
+            about | {"id": uuid.uuid4().hex, "action": "purge", "at": numbering.now()}
         )
         record(project, bronze, feeds, erasure, stored.Rewrite())
     done = "Would remove" if is_dry else "Removed"

@@ -19,7 +19,7 @@ from assay.engines.relation_names import last_built
 from assay.engines.scratch import database
 from assay.health.reasons import UNRESOLVED
 from assay.health.state import load_health
-from assay.landing import lander
+from assay.landing import numbering
 from assay.landing.decisions import find_deliveries
 
 
@@ -50,7 +50,7 @@ def dismiss(project: Project, contract: Contract, chosen: Selection, by: str, re
         )
     done = {(one.sequence, line) for one in bronze.dismissals for line in one.lines}
     dismissals = [
-        Dismissal(sequence=sequence, lines=new, by=by, at=lander.now(), reason=reason)
+        Dismissal(sequence=sequence, lines=new, by=by, at=numbering.now(), reason=reason)
         for sequence, lines in found.items()
         if (new := [line for line in lines if (sequence, line) not in done])
     ]

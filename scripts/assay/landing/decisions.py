@@ -8,7 +8,7 @@ from assay.bronze.store import Bronze
 from assay.contracts.contract import Contract
 from assay.core.errors import AssayError
 from assay.core.project import Project
-from assay.landing import lander
+from assay.landing import lander, numbering
 from assay.landing.arrivals import StillChanging
 from assay.landing.places import place_of
 from assay.landing.recovery import Recovery
@@ -58,7 +58,7 @@ def decide(
 ) -> None:
     def decision(delivery: Delivery) -> Decision:
         return Decision(
-            sequence=delivery.sequence, action=action, by=by, at=lander.now(), reason=reason
+            sequence=delivery.sequence, action=action, by=by, at=numbering.now(), reason=reason
         )
 
     last = deliveries[-1]

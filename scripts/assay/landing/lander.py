@@ -1,58 +1,22 @@
-"""Lands one feed's files as one commit."""
+"""Decides what each of a feed's files is, and lands them as one commit."""
 
-from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime, timedelta
-from typing import Any
-
-import pyarrow as pa
+from collections.abc import Callable, Iterator
+from datetime import datetime
 
 from assay.bronze.checksums import Stamp
 from assay.bronze.entries import Commit, Decision, Delivery, PartFile
 from assay.bronze.store import Bronze
 from assay.contracts.contract import Contract
-from assay.core.spreadsheets import NOTE_COLUMN
-from assay.landing import tails
-from assay.landing.arrivals import Arrival, StillChanging
-from assay.landing.contents import checksum_of, read_arrival, stamps
-from assay.landing.erasing.guard import Guard
+from assay.landing import numbering, tails
+from assay.landing.arrivals import Arrival
+from assay.landing.contents import checksum_of, stamps
 from assay.landing.history import History
-from assay.landing.parts import Pending
-from assay.landing.read_ahead import ReadAhead
+from assay.landing.keeper import Found, Keeper
 from assay.landing.readers import reader_id
-from assay.landing.readers.reading import Reading, Refused
-from assay.landing.readers.totals import FoundTotals
-from assay.landing.snapshots import keep_differences
-from assay.landing.spellings import reads_otherwise, spellings_in
-from assay.landing.tails import Base, NotGrown, Tally
+from assay.landing.readers.reading import Refused
+from assay.landing.tails import Base, NotGrown
 
-Found = dict[str, Any]
-"""Fields of a log entry."""
 _COUNTS = {"how_read", "rows_in_file", "malformed_in_file"}
-
-
-def now() -> datetime:
-    return datetime.now(UTC)
-
-
-def next_place(earlier: Sequence[Delivery]) -> tuple[int, datetime]:
-    """Each delivery has a moment of its own, so that history's intervals are never empty."""
-    moment = now()
-    if earlier and abs(moment - earlier[-1].ingested_at) < timedelta(milliseconds=1):
-        moment = max(moment, earlier[-1].ingested_at + timedelta(microseconds=1))
-    return earlier[-1].sequence + 1 if earlier else 1, moment
-
-
-def entry_of_moment(
-    earlier: Sequence[Delivery], feed: str, origin: str, prefix: str = "", **fields: Any
-) -> Delivery:
-    """For a delivery that is no file, and so is named after its time."""
-    sequence, moment = next_place(earlier)
-    name = f"{prefix}{moment:%Y-%m-%dT%H:%M:%SZ}"
-    if any(one.name == name and one.feed == feed for one in earlier):
-        name = f"{prefix}{moment:%Y-%m-%dT%H:%M:%S.%fZ}"
-    place = {"feed": feed, "sequence": sequence, "file_sequence": sequence, "ingested_at": moment}
-    usual = {"path": f"{origin}/{name}", "name": name, "checksum": "", "size": 0}
-    return Delivery.model_validate(place | usual | {"outcome": "landed"} | fields)
 
 
 class Lander:
@@ -65,16 +29,14 @@ class Lander:
     ) -> None:
         """`on_read` is told the size of each batch of records. The macros of 0.3.0 cannot withdraw
         a half-written record, so for them a file that completes one is a rewritten file."""
-        self._on_read = on_read
+        self._keeper = Keeper(bronze, contract, on_read)
         self._withdraws_cuts = withdraws_cuts
         self.history = History(contract, bronze)
         self.reader = reader_id(contract)
         self.deliveries: list[Delivery] = []
-        self.ahead = ReadAhead(contract)
+        self.ahead = self._keeper.ahead
         self._bronze = bronze
         self._contract = contract
-        self._pending = Pending(bronze, contract.feed)
-        self._guard = Guard(bronze, contract)
         self._rereads: dict[int, Delivery] = {}
 
     def is_new(self, arrival: Arrival) -> bool:
@@ -122,7 +84,7 @@ class Lander:
 
     def begin_rereading(self, sequences: set[int]) -> None:
         self._bronze.begin()
-        self._pending.replaced = frozenset(sequences)
+        self._keeper.pending.replaced = frozenset(sequences)
 
     def reread(self, arrival: Arrival, entry: Delivery, settings: Contract) -> None:
         """Store a delivery's records anew, to the same extent. Call it in order of sequence."""
@@ -140,22 +102,17 @@ class Lander:
             base = Base(own.model_copy(update=counts), entry.cut_line)
         elif entry.extent == "difference":
             since = [other.sequence for other in landed if other.extent == "whole"][-1], landed[-1]
-        found = self._read(arrival, entry, stamps(arrival), base, since, settings)
+        found = self._keeper.read(arrival, entry, stamps(arrival), base, since, settings)
         self._rereads[entry.sequence] = entry.model_copy(update=found | {"reader": self.reader})
 
     def commit(self, decisions: list[Decision] | None = None) -> None:
         if self.deliveries or self._rereads:
-            pending = self._pending
-            pending.finish()
-            self._guard.forget(next_place(self.deliveries or self._bronze.deliveries)[0])
-            self._guard.store(pending)
-            commit = Commit(
-                deliveries=self.deliveries,
-                rereads=list(self._rereads.values()),
-                files=pending.files,
-                decisions=decisions or [],
-            )
-            self._bronze.commit(commit, pending.written)
+            rereads = list(self._rereads.values())
+            commit = Commit(deliveries=self.deliveries, rereads=rereads, decisions=decisions or [])
+            self._keeper.commit(commit, self._next_place()[0])
+
+    def _next_place(self) -> tuple[int, datetime]:
+        return numbering.next_place(self.deliveries or self._bronze.deliveries)
 
     def _add(self, delivery: Delivery) -> Delivery:
         self.deliveries.append(delivery)
@@ -177,13 +134,13 @@ class Lander:
             return False
         written_at = max(modified for _, modified, _ in seen) / 1e9
         since = max(last.ingested_at.timestamp(), self._bronze.here_since)
-        return since < written_at <= now().timestamp()
+        return since < written_at <= numbering.now().timestamp()
 
     def _new_entry(self, arrival: Arrival, checksum: str, seen: list[Stamp]) -> Delivery:
-        if not (self.deliveries or self._pending.files):
+        if not (self.deliveries or self._keeper.pending.files):
             self._bronze.begin()
-        sequence, moment = next_place(self.deliveries or self._bronze.deliveries)
-        self._guard.forget(sequence)  # A file that was left for later had this number.
+        sequence, moment = self._next_place()
+        self._keeper.reuse(sequence)
         return Delivery(
             feed=self._contract.feed,
             sequence=sequence,
@@ -211,16 +168,12 @@ class Lander:
         try:
             for base in self._bases(arrival, entry):
                 try:
-                    return self._read(arrival, entry, seen, base, since, contract)
+                    return self._keeper.read(arrival, entry, seen, base, since, contract)
                 except NotGrown:
                     continue
-            return self._read(arrival, entry, seen, None, since, contract)
+            return self._keeper.read(arrival, entry, seen, None, since, contract)
         except Refused as refusal:
-            # A link may lead to any file of the machine, such as a key.
-            is_kept = not any(file.is_linked for file in arrival.files)
-            is_kept = is_kept and not self._guard.is_active  # It may hold an erased person.
-            self._guard.forget(entry.sequence)
-            kept = self._finish(arrival, entry, seen, needs_original=is_kept)
+            kept = self._keeper.keep_refused(arrival, entry, seen)
             return {"outcome": "refused", "reason": str(refusal)} | kept
 
     def _bases(self, arrival: Arrival, entry: Delivery) -> Iterator[Base]:
@@ -231,125 +184,7 @@ class Lander:
             if self._withdraws_cuts and (base := tails.cut_base(arrival, earlier, self._contract)):
                 yield base
 
-    def _finish(
-        self, arrival: Arrival, entry: Delivery, seen: list[Stamp], needs_original: bool
-    ) -> Found:
-        """Where the files' own bytes are kept, if they are."""
-        if stamps(arrival) != seen:
-            raise StillChanging
-        if not needs_original:
-            return {}
-        kept = []
-        for file, logged, (size, _, _) in zip(arrival.files, entry.files, seen, strict=True):
-            checksum = None if file.rebuilt_as else logged.checksum
-            size = size if file.size is None else file.size
-            copy = logged.original or self._pending.copy_original(
-                file.file, size, checksum, entry.sequence
-            )
-            if copy is None:
-                raise StillChanging
-            kept.append(logged.model_copy(update={"original": copy}))
-        return {"parts": kept} if entry.parts else {"original": kept[0].original}
-
-    def _read(
-        self,
-        arrival: Arrival,
-        entry: Delivery,
-        seen: list[Stamp],
-        base: Base | None,
-        since: tuple[int, Delivery] | None,
-        settings: Contract,
-    ) -> Found:
-        """For a snapshot, `since` is the last one stored whole, and the one just before."""
-        if settings is self._contract and (reading := self.ahead.take(arrival, seen)):
-            return self._keep(reading, arrival, entry, seen, base, since)
-        totals: dict[str, list[int]] = {}
-        while True:
-            try:
-                with read_arrival(arrival, settings, totals) as reading:
-                    return self._keep(reading, arrival, entry, seen, base, since)
-            except FoundTotals as found:
-                totals[found.path] = found.lines
-
-    def _keep(
-        self,
-        reading: Reading,
-        arrival: Arrival,
-        entry: Delivery,
-        seen: list[Stamp],
-        base: Base | None,
-        since: tuple[int, Delivery] | None,
-    ) -> Found:
-        known, new = Tally(), Tally()
-        found: Found = {"extent": "tail" if base else "whole"}
-
-        guard = self._guard
-        guard.forget(entry.sequence)
-
-        def tables() -> Iterator[pa.Table]:
-            for table in tails.after(base, reading, known):
-                new.add(table)
-                self._on_read(len(table))
-                yield guard.records(labelled(table, entry), reading.header, {})
-            needs_original = reading.needs_original or new.malformed > 0
-            # An erased person may also be in what was not read now: other sheets, or earlier lines.
-            is_unread = base or reading.how["format"] == "xlsx"
-            if guard.is_active and (is_unread or guard.has_changed(entry.sequence)):
-                needs_original = False
-            found.update(self._finish(arrival, entry, seen, needs_original))
-
-        if self._contract.delivery == "snapshot" and not base:
-            found |= self._keep_snapshot(tables(), reading, entry.sequence, since)
-        else:
-            self._pending.add(tables(), reading.header, reading.contents, entry.sequence)
-        return {
-            "how_read": reading.how
-            | ({"is_correction": True} if NOTE_COLUMN in (reading.header or []) else {}),
-            "file_sequence": base.delivery.file_sequence if base else entry.sequence,
-            "cut_line": base and base.cut_line,
-            "rows_in_file": known.rows + new.rows,
-            "malformed_in_file": known.malformed + new.malformed,
-            "rows_delivered": new.rows,
-            "rows_landed": new.rows,
-            "rows_malformed": new.malformed,
-        } | found
-
-    def _keep_snapshot(
-        self,
-        tables: Iterator[pa.Table],
-        reading: Reading,
-        sequence: int,
-        since: tuple[int, Delivery] | None,
-    ) -> Found:
-        pending = self._pending
-        snapshot = pending.spool(tables, reading.header)
-        spellings = spellings_in(pending, snapshot, self._contract)
-        if since is None or reads_otherwise(since[1].spellings, spellings):
-            pending.keep(snapshot, reading.contents, sequence)
-            return {"spellings": spellings}
-        earlier = [file for file in self._bronze.files if file.feed == self._contract.feed]
-        count = keep_differences(
-            pending, snapshot, reading.contents, sequence, since[0], [*earlier, *pending.files]
-        )
-        return {"spellings": spellings, "extent": "difference", "rows_landed": count}
-
 
 def _cause(refused: Delivery) -> str:
     """Without the fix, which follows a semicolon."""
     return str(refused.reason).partition(";")[0]
-
-
-def labelled(table: pa.Table, entry: Delivery) -> pa.Table:
-    names = pa.repeat(pa.scalar(entry.name, pa.string()), len(table))
-    if entry.parts:
-        names, table = table["_delivery"], table.drop_columns("_delivery")
-    labels = {
-        "_ingested_at": pa.repeat(
-            pa.scalar(entry.ingested_at, pa.timestamp("us", "UTC")), len(table)
-        ),
-        "_delivery": names,
-        "_sequence": pa.repeat(pa.scalar(entry.sequence, pa.int32()), len(table)),
-    }
-    for name, values in labels.items():
-        table = table.add_column(0, name, values)
-    return table

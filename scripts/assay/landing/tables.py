@@ -17,7 +17,7 @@ from assay.core.frozen import Frozen
 from assay.core.interrupts import stop_if_interrupted
 from assay.core.sql import identifier
 from assay.core.wording import counted
-from assay.landing import lander
+from assay.landing import numbering
 from assay.landing.erasing.guard import Guard
 from assay.landing.parts import Pending
 from assay.landing.progress import Progress
@@ -128,7 +128,7 @@ def _table_of(delivery: Delivery) -> str | None:
 
 
 def _new_entry(bronze: Bronze, contract: Contract, survey: Survey) -> Delivery:
-    return lander.entry_of_moment(
+    return numbering.entry_of_moment(
         bronze.deliveries,
         contract.feed,
         str(contract.origin),
@@ -146,7 +146,7 @@ def _rows(batches: Iterator[pa.Table], entry: Delivery, progress: Progress) -> I
     for rows in batches:
         cells = [column.cast(pa.string()) for column in rows.columns[1:]]
         table = batch(line + np.arange(len(rows)), None, None, cells)
-        yield lander.labelled(table.add_column(3, "_loaded_at", rows[0].cast(_MOMENT)), entry)
+        yield numbering.labelled(table.add_column(3, "_loaded_at", rows[0].cast(_MOMENT)), entry)
         line += len(rows)
         progress.add(len(rows))
         stop_if_interrupted()

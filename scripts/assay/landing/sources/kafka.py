@@ -10,7 +10,7 @@ from assay.bronze.entries import Commit, Decision, Delivery, Position, WriterSch
 from assay.bronze.store import Bronze
 from assay.contracts.contract import Contract
 from assay.core.wording import counted
-from assay.landing import lander
+from assay.landing import numbering
 from assay.landing.erasing.guard import Guard
 from assay.landing.parts import Pending
 from assay.landing.progress import Progress
@@ -62,7 +62,7 @@ class Kafka(Source):
                 bronze.append(Commit(deliveries=[gap], positions=[waiting]))
             return None
         if known.waits_for:
-            reason, at = "the topic is as it was again", lander.now()
+            reason, at = "the topic is as it was again", numbering.now()
             over = Decision(
                 sequence=known.waits_for, action="withdraw", by="Assay", at=at, reason=reason
             )
@@ -152,6 +152,6 @@ def _new_schemas(bronze: Bronze, schemas: Schemas) -> list[WriterSchema]:
 def _new_entry(bronze: Bronze, position: Position, prefix: str) -> Delivery:
     feed, topic = position.feed, position.topic
     how = {"format": "kafka", "topic": topic}
-    return lander.entry_of_moment(
+    return numbering.entry_of_moment(
         bronze.deliveries, feed, topic, prefix, reader="kafka", how_read=how
     )

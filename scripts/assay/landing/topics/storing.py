@@ -14,7 +14,7 @@ from assay.bronze.store import Bronze
 from assay.contracts.contract import Contract
 from assay.core.sql import literal, read_parquet
 from assay.landing.erasing.guard import Guard
-from assay.landing.lander import labelled
+from assay.landing.numbering import labelled
 from assay.landing.parts import Pending
 from assay.landing.progress import Progress
 from assay.landing.readers.reading import Contents

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pytest
 
-from assay.landing import lander
+from assay.landing import numbering
 from support.sandbox import column, json_lines
 
 ID = column("id", "integer")
@@ -72,7 +72,7 @@ V1 = {
 @pytest.fixture
 def clock(monkeypatch):
     def set_to(*moment):
-        monkeypatch.setattr(lander, "now", lambda: datetime(*moment, tzinfo=UTC))
+        monkeypatch.setattr(numbering, "now", lambda: datetime(*moment, tzinfo=UTC))
 
     set_to(2030, 1, 1)
     return set_to
