@@ -95,6 +95,39 @@ where is_new = 0
 group by sequence
 {%- endmacro %}
 
+{#-
+  For each version of a file: the first and last second in each of the `columns`. `pieces` are (sequence, the
+  version's first sequence).
+-#}
+{% macro periods_sql(contract, fates, pieces, columns) -%}
+select
+    {%- for name in columns %}
+    {%- set second = 'cast(epoch(records.%s) as double)' % assay.identifier(name) %}
+    min({{ second }}) as first_{{ loop.index0 }}, max({{ second }}) as last_{{ loop.index0 }},
+    {%- endfor %}
+    ":version" as sequence, count(*) as n
+from {{ fates }} as records
+inner join {{ assay.rows_of_numbers(pieces, ['_sequence', ':version']) }} using (_sequence)
+where _fate in ('current', 'superseded')
+group by ":version"
+{%- endmacro %}
+
+{#-
+  The files whose last version has the same records as the one before. `pieces` are (sequence, the file's last
+  sequence, 1 if it is of the last version and otherwise -1).
+-#}
+{% macro same_records_sql(contract, fates, pieces) -%}
+with balances as (
+    select ":file" as sequence, sum(":side") as balance
+    from {{ fates }}
+    inner join {{ assay.rows_of_numbers(pieces, ['_sequence', ':file', ':side']) }} using (_sequence)
+    where _fate is not null
+    group by ":file", {{ assay.hash_of_record(contract) }}
+)
+
+select sequence from balances group by sequence having bool_and(balance = 0)
+{%- endmacro %}
+
 {% macro hash_of_record(contract) -%}
   {%- set types = {} -%}
   {%- for column in contract.columns %}{% do types.update({column.name: column.type.sql | upper}) %}{% endfor -%}

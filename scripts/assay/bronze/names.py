@@ -7,6 +7,14 @@ from urllib.parse import unquote
 _VERSION_FOLDER = re.compile(r"(?:^|(?<=/))[vV]([0-9]{1,9})/")
 _DOT_AFTER_NUMBER = re.compile(r"(?<=[0-9])\.(?=[a-z][^/]*$)")
 _CORRECTION = re.compile(r"[- ]+(?=fix|correct|revis|updat|final|v[0-9]|\([0-9])")
+_CORRECTED = (
+    r"fix(?:ed)?|correct(?:ed|ions?)|revis(?:ed|ion)|amended|restated|updated|final|resen[dt]"
+    r"|korrigiert|korrektur|corrig[eé]e?|corregid[oa]"
+)
+_CORRECTION_MARK = re.compile(
+    rf"(?i)(?<![^\W\d_])(?:(?:{_CORRECTED})(?:[-_ ]?[0-9](?![0-9]))?|(?:v|rev)[0-9]{{1,2}}(?!/))"
+    r"(?![^\W_])"
+)
 _YEAR, _GAP = r"(?<![0-9])((?:19|20)[0-9]{2})", r"[-_./](?:[A-Za-z]+=)?"
 _TIME = r"(?:[-T_ /]?([01][0-9]|2[0-3])[-:._]?([0-5][0-9])[-:._]?([0-5][0-9])?(?![0-9A-Ya-z]))?"
 _DAYS = [
@@ -121,3 +129,14 @@ def is_copy_name(earlier: str, later: str) -> bool:
         "[0-9]", "".join(set(new.parent.parts) - set(old.parent.parts))
     )
     return is_filed_deeper or len(re.findall("[0-9]", stem)) >= 6
+
+
+def is_correction(name: str) -> bool:
+    """As march-fixed.csv, march_v2.csv or corrected/march.csv."""
+    return _CORRECTION_MARK.search(name) is not None
+
+
+def uncorrected(name: str) -> str:
+    """What a file's name has in common with those of its corrections, in any format."""
+    stem = re.sub(r"(?:\.[A-Za-z][A-Za-z0-9]*)+$", "", _CORRECTION_MARK.sub(" ", unshelved(name)))
+    return " ".join(re.findall(r"[^\W_]+", stem.casefold()))

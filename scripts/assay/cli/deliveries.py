@@ -66,7 +66,7 @@ def reread(feed: str, delivery: str | None) -> None:
     with lock_warehouse(project):
         bronze = Bronze(project)
         wanted = [known for known in bronze.deliveries if known.feed == feed]
-        wanted = find_deliveries(bronze, contract, delivery, None) if delivery else wanted
+        wanted = find_deliveries(bronze, contract, delivery) if delivery else wanted
         if not any(known.outcome == "landed" for known in wanted):
             raise AssayError(f"{delivery or feed} has no landed records to read again.")
         if messages := [one for one in wanted if one.reader == "kafka" and not one.is_gap]:
@@ -78,7 +78,11 @@ def reread(feed: str, delivery: str | None) -> None:
 def _decision_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option(
-            "--sequence", type=int, help="Which delivery of that name. Default: the last."
+            "--sequence",
+            "sequences",
+            type=int,
+            multiple=True,
+            help="Which delivery of that name. Default: the last. May be repeated.",
         ),
         click.option("--by", help="Who decided. Default: your user name."),
         click.option("--reason", required=True, help="Why, for the record."),
@@ -151,7 +155,7 @@ def _decide(
     delivery: str,
     reason: str,
     by: str | None,
-    sequence: int | None,
+    sequences: tuple[int, ...],
 ) -> None:
     from assay.bronze.store import Bronze
     from assay.contracts.loader import contract_named, read_contracts
@@ -164,13 +168,13 @@ def _decide(
     _require_history(contract)
     with lock_warehouse(project):
         bronze = Bronze(project)
-        found = find_deliveries(bronze, contract, delivery, sequence)
+        found = find_deliveries(bronze, contract, delivery, sequences)
         decide(project, bronze, contract, found, action, by or current_user(), reason)
     done = "Released" if action == "release" else "Withdrew"
     say(f"{done} {found[-1].name} of {feed}. The next `dbt build` applies it.")
-    sequences = {taken.sequence for taken in found}
+    taken = {one.sequence for one in found}
     repeats = [
-        d.name for d in bronze.deliveries if d.repeat_of in sequences and d.name != found[-1].name
+        d.name for d in bronze.deliveries if d.repeat_of in taken and d.name != found[-1].name
     ]
     if repeats and action == "withdraw":
         say(f"{some_of(repeats)} had the same bytes, and will stay out unless released.")

@@ -37,7 +37,8 @@ def dismiss(project: Project, contract: Contract, chosen: Selection, by: str, re
     bronze = Bronze(project)
     deliveries = [one for one in bronze.deliveries if one.feed == contract.feed]
     if chosen.delivery:
-        deliveries = find_deliveries(bronze, contract, chosen.delivery, chosen.sequence)
+        sequences = [] if chosen.sequence is None else [chosen.sequence]
+        deliveries = find_deliveries(bronze, contract, chosen.delivery, sequences)
     sequences = [one.sequence for one in deliveries if one.outcome == "landed"]
     if _was_built_on_duckdb(project):
         found = _rejected(project, contract.feed, sequences, chosen)

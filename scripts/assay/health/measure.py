@@ -15,6 +15,7 @@ from assay.core.wording import shortened
 from assay.engines.engine import Engine
 from assay.health import changes, guesses, oddities, overlaps, reasons
 from assay.health.changes import Verdicts
+from assay.health.overlaps.feed import Feed
 from assay.health.reasons import UNRESOLVED, DeliveryReason, Judged
 from assay.health.state import (
     FATES,
@@ -96,7 +97,10 @@ class Measurer:
         repeats = [row for row in log if row["status"] == "repeat" and row["checksum"] in taken]
         repeats = [row for row in repeats if row["sequence"] not in copies]
         is_remarked = accepted and accepted[-1]["reason"] and not accepted[-1]["decision"]
-        overlapping = self._overlaps(contract, known, {row["sequence"] for row in accepted})
+        change = self._change(feed, tallies, known_sequence, earlier)
+        # Records that leave quarantine, as when their parent comes, have not been compared.
+        compared = None if change.recovered else known
+        overlapping = self._overlaps(contract, compared, accepted, tallies)
         drift, odd = self._oddities(contract, log, tallies, lacking)
         odd = sorted([*odd, *(overlapping or [])], key=lambda oddity: oddity.sequence)
         to_compare = {row["sequence"] for row in log if row["status"] == "held"}
@@ -110,7 +114,7 @@ class Measurer:
             fates=dict.fromkeys(FATES, 0) | _sums(tallies, "fate", "n"),
             count_unresolved=sum(row["unresolved"] for row in tallies),
             count_warned=sum(row["warned"] for row in tallies),
-            change=self._change(feed, tallies, known_sequence, earlier),
+            change=change,
             reasons=[
                 reasons.with_causes(judged, feed, reason) for reason in merged[:_MOST_REASONS]
             ],
@@ -186,14 +190,16 @@ class Measurer:
         return drift, found
 
     def _overlaps(
-        self, contract: Contract, known: FeedHealth | None, accepted: set[int]
+        self, contract: Contract, known: FeedHealth | None, accepted: list[Row], tallies: list[Row]
     ) -> list[Oddity] | None:
         """None if they are not looked for."""
         if not self._judges_wholes or contract.drift == "off":
             return None
         fates = self.run.built.fates(contract.feed)
-        finder = overlaps.Overlaps(self.engine, self.bronze, contract, fates, accepted)
-        return finder.find(known)
+        standing = {row["sequence"] for row in accepted}
+        rejected = _sums([row for row in tallies if row["fate"] == "quarantined"], "sequence", "n")
+        feed = Feed(self.engine, self.bronze, contract, fates, standing, rejected)
+        return overlaps.find(feed, known)
 
     def _rows(self, sql: str) -> list[Row]:
         return list(self.engine.table(sql).to_pylist())

@@ -1,6 +1,5 @@
 """The lines about a feed that end a build."""
 
-import shlex
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
@@ -8,6 +7,7 @@ from assay.contracts import macros
 from assay.contracts.contract import Contract
 from assay.core.wording import counted, duration
 from assay.health.state import BlockedDelivery, FeedHealth
+from assay.landing.decisions import command
 from assay.landing.sources import source_of
 
 _MOST_DELIVERIES = 5
@@ -64,19 +64,17 @@ def blocked_step(contract: Contract, blocked: BlockedDelivery) -> str:
             "records to the earlier ones, and `assay withdraw` takes it out."
         )
     if contract.kafka and blocked.status == "refused":
-        return f"To accept it: assay release {contract.feed} {blocked.delivery} --reason ..."
+        return f"To accept it: {command('release', contract.feed, blocked.delivery)}"
     return decision_step(contract, blocked.delivery, can_release=blocked.status == "held")
 
 
 def decision_step(contract: Contract, delivery: str, can_release: bool) -> str:
     if not source_of(contract).has_deliveries:
         return f"If it is wrong, have it loaded again. {macros.how_to_accept(contract.feed)}"
-    arguments = f"{contract.feed} {shlex.quote(delivery)} --reason ..."
     if not can_release:
-        return f"To take it out: assay withdraw {arguments}"
-    return (
-        f"If it is wrong, `assay withdraw` takes it out. If it is right: assay release {arguments}"
-    )
+        return f"To take it out: {command('withdraw', contract.feed, delivery)}"
+    release = command("release", contract.feed, delivery)
+    return f"If it is wrong, `assay withdraw` takes it out. If it is right: {release}"
 
 
 def _standing(feed: FeedHealth) -> str:

@@ -1,6 +1,8 @@
 """Operators' decisions: let a delivery through, or take it out. The latest one counts."""
 
 import difflib
+import shlex
+from collections.abc import Sequence
 from typing import Literal
 
 from assay.bronze.entries import Commit, Decision, Delivery
@@ -16,11 +18,19 @@ from assay.landing.recovery import Recovery
 Action = Literal["release", "withdraw"]
 
 
+def command(action: Action, feed: str, name: str, sequences: Sequence[int] = ()) -> str:
+    """As it is typed in a shell, where a name that starts with a dash would be a flag."""
+    words = [action, feed, "./" * name.startswith("-") + name]
+    flags = "".join(f" --sequence {sequence}" for sequence in sequences)
+    return f"assay {shlex.join(words)}{flags} --reason ..."
+
+
 def find_deliveries(
-    bronze: Bronze, contract: Contract, name: str, sequence: int | None
+    bronze: Bronze, contract: Contract, name: str, sequences: Sequence[int] = ()
 ) -> list[Delivery]:
-    """The file with this name as it last stood, with what was appended to it; or one delivery."""
+    """The file with this name as it last stood, with what was appended to it; or some of those."""
     known = [delivery for delivery in bronze.deliveries if delivery.feed == contract.feed]
+    name = name.removeprefix("./")
     name = name.removesuffix("/") if any(d.name == name[:-1] for d in known) else name
     named = [d for d in known if d.name == name] or [
         d for d in known if f"/{name}".endswith(f"/{d.path}")
@@ -29,7 +39,7 @@ def find_deliveries(
         nearest = difflib.get_close_matches(name, {delivery.name for delivery in known}, 1, 0.3)
         hint = f'The nearest is "{nearest[0]}".' if nearest else "Has it been landed?"
         raise AssayError(f'{contract.feed} has no delivery "{name}". {hint}')
-    if sequence is None:
+    if not sequences:
         # A file that was only written again with the same bytes is still its earlier delivery.
         while (
             len(named) > 1
@@ -42,9 +52,13 @@ def find_deliveries(
             whole = [d for d in known if d.file_sequence == named[-1].file_sequence]
             return [d for d in whole if not d.is_copy]
         return [d for d in named if d.file_sequence == named[-1].file_sequence and not d.is_copy]
-    if sequence not in (sequences := [delivery.sequence for delivery in named]):
-        raise AssayError(f'"{name}" has the sequence numbers {sequences}, not {sequence}.')
-    return [delivery for delivery in named if delivery.sequence == sequence]
+    known_sequences = [delivery.sequence for delivery in named]
+    if wrong := [sequence for sequence in sequences if sequence not in known_sequences]:
+        raise AssayError(f'"{name}" has the sequence numbers {known_sequences}, not {wrong[0]}.')
+    chosen = [delivery for delivery in named if delivery.sequence in sequences]
+    if len(chosen) > 1 and (other := [one for one in chosen if one.outcome != "landed"]):
+        raise AssayError(f"Nothing landed as sequence {other[0].sequence}, so name it by itself.")
+    return chosen
 
 
 def decide(

@@ -1,34 +1,13 @@
 """Deliveries of valid records that double, set back, drop or wipe out earlier ones."""
 
-import shlex
 import shutil
 
 import pytest
 
 from assay.bronze.names import day_in, month_in
-from assay.health.overlaps import Overlaps
-from support.health import status
+from assay.health.overlaps.feed import Feed
+from support.overlaps import COLUMNS, follow, overlaps, rows
 from support.sandbox import column
-
-COLUMNS = [column("id", "integer"), column("amount", "numeric(12, 2)"), column("note", "varchar")]
-
-
-def rows(ids, **changed):
-    lines = (f"{n},{changed.get(f'of_{n}', n)},x\n" for n in ids)
-    return "id,amount,note\n" + "".join(lines)
-
-
-def overlaps(box):
-    found = status(box.build())
-    notices = [notice for notice in found["f"]["notices"] if notice["kind"] == "overlap"]
-    assert found["needs_look"] or not notices
-    return notices
-
-
-def follow(box, notice, verb):
-    """Runs the command that the notice offers."""
-    command = notice["next_step"].split(f"assay {verb} ")[1].split(" --reason")[0]
-    box.decide(verb, *shlex.split(command))
 
 
 def test_a_file_that_is_sent_again_in_another_form_is_pointed_out_until_it_is_settled(box):
@@ -98,8 +77,8 @@ def test_a_hold_that_the_contract_lifts_is_compared_then(box):
 
 
 def test_a_sound_delivery_is_compared_once(box, monkeypatch):
-    asked, ask = [], Overlaps._ask
-    monkeypatch.setattr(Overlaps, "_ask", lambda *given: asked.append(given[2]) or ask(*given))
+    asked, ask = [], Feed.ask
+    monkeypatch.setattr(Feed, "ask", lambda *given: asked.append(given[2]) or ask(*given))
     box.contract("f", COLUMNS)
     for day in range(3):
         box.deliver("f", f"{day}.csv", rows(range(5 * day, 5 * day + 5)))

@@ -1,0 +1,74 @@
+"""Where arrival decides: older files that came after newer ones."""
+
+from collections.abc import Iterator
+
+from assay.bronze import kinship, names
+from assay.bronze.entries import Delivery
+from assay.core.wording import counted
+from assay.health.overlaps.feed import Feed, Version
+from assay.health.state import Oddity
+
+
+def by_date(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
+    if feed.contract.latest_by:
+        return
+    named = {n: name for n, name in kinship.last_names(feed.logged).items() if n in feed.accepted}
+    dates = [(n, day) for n, name in named.items() if (day := names.day_in(name))]
+    dates = dates or [(n, month) for n, name in named.items() if (month := names.month_in(name))]
+    late, newest = [], 0
+    for sequence, day in dates:
+        late += [sequence] * (day < newest and sequence in wanted)
+        newest = max(newest, day)
+    for row in feed.ask("set_back_keys_sql", late, dates) if late else []:
+        one = feed.standing[row["sequence"]]
+        text = f"{one.name} came after {named[row['earlier']]}, so {gone_back(row['n'])}"
+        step = "For the newer values to win, set `latest_by`, if need be to a column made from "
+        yield feed.oddity(one, text, f"{step}the file's name.")
+
+
+def by_age(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
+    """A version of a file that seems to be from before the one that it follows."""
+    for earlier, last in feed.rewritten(wanted):
+        if not (sign := _sign_of_age(feed, earlier[-1][-1], last[0])):
+            continue
+        if feed.contract.resent == "replace":
+            yield _older(feed, last[-1], f"{sign}, and replaced its records")
+        elif count := count_set_back(feed, earlier[-1], last):
+            yield _older(feed, last[-1], f"{sign}, and {gone_back(count)}")
+
+
+def snapshot(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
+    """One under another name is held if it is late."""
+    for earlier, [last] in feed.rewritten(wanted & {max(feed.accepted)}):
+        if sign := _sign_of_age(feed, earlier[-1][-1], last):
+            yield _older(feed, last, f"{sign}, and silver now follows it")
+
+
+def count_set_back(feed: Feed, newer: Version, older: Version) -> int:
+    """How many keys have the values of the `older`, because it came last."""
+    if not feed.contract.key or feed.contract.latest_by:
+        return 0
+    ranks = [(one.sequence, rank) for rank, version in enumerate([older, newer]) for one in version]
+    found = feed.ask("set_back_keys_sql", [one.sequence for one in older], ranks)
+    return sum(row["n"] for row in found)
+
+
+def gone_back(count_keys: int) -> str:
+    return f"silver has gone back to its values for {counted(count_keys, 'key')}"
+
+
+def _sign_of_age(feed: Feed, before: Delivery, one: Delivery) -> str | None:
+    other = "its earlier version" if before.name == one.name else before.name
+    if before.file_id and one.file_id:
+        if one.file_id[1] < before.file_id[1]:
+            return f"{one.name} was last written before {other}"
+        if one.file_id[0] == before.file_id[0]:
+            return None
+    before_it = (d for d in feed.logged if d.sequence < one.sequence)
+    if names.is_archived(before.name, one.name) and all(d.path != one.path for d in before_it):
+        return f"{one.name} is in an archive, yet differs from {other}"
+    return None
+
+
+def _older(feed: Feed, one: Delivery, text: str) -> Oddity:
+    return feed.oddity(one, text, f"If it is the older of the two: {feed.withdraw(one)}")
