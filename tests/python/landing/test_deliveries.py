@@ -216,8 +216,11 @@ def test_a_decision_that_cannot_be_taken_says_why(box):
     box.deliver("f", "day_1.csv", ids(1))
     box.deliver("f", "day_2.csv", ids(1))
     box.deliver("f", "photo.png", "x")
+    box.build().deliver("f", "photo.png", "xy")
     box.build()
+    both = ["--sequence", "3", "--sequence", "4"]
     for arguments, message in [
+        (["withdraw", "f", "photo.png", "--reason", "r", *both], "Nothing landed as sequence 3"),
         (["release", "g", "x", "--reason", "r"], "The feeds are: f."),
         (["release", "f", "day1.csv", "--reason", "r"], 'The nearest is "day_1.csv"'),
         (["release", "f", "photo.png", "--reason", "r"], "was refused"),
