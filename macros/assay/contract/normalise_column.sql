@@ -41,11 +41,11 @@
   SQL could not tell it from another column.
 #}
 {% macro field_slot(fields, name) %}
-  {% for slot, field in fields.items() if field.name == name %}
+  {% set printable = name if name.isprintable() else modules.re.sub('\\W', '_', name) %}
+  {% set is_taken = printable | lower in '\n'.join(fields).lower().splitlines() + assay.reserved_columns() %}
+  {% for slot, field in (fields.items() if is_taken else []) if field.name == name %}
     {% do return(slot) %}
   {% endfor %}
-  {% set printable = name if name.isprintable() else modules.re.sub('\\W', '_', name) %}
-  {% set is_taken = printable | lower in fields | map('lower') | list + assay.reserved_columns() %}
   {% set slot = printable ~ '_' ~ (fields | length + 1) if is_taken else printable %}
   {% do fields.update({slot: {'name': name, 'is_column': false}}) %}
   {% do return(slot) %}
