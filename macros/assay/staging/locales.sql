@@ -23,23 +23,49 @@
 {%- if to_detect -%}
 {{ assay.detect_locales(to_detect, v, contract) }},
 {% endif -%}
+{%- set respelled, lists = {}, [] -%}
+{%- for kind, alike in (columns | selectattr('locale') | groupby('locale')) if alike | length > 12 -%}
+  {%- set name = '":%ss"' % kind -%}
+  {%- do lists.append(assay.standard_texts(kind, alike, with_points) ~ ' as ' ~ name) -%}
+  {%- for column in alike %}{% do respelled.update({column.name: '%s[%d]' % (name, loop.index)}) %}{% endfor -%}
+{%- endfor -%}
+{%- set records = 'values_%s as records' % v ~ ('\n    left join locales_%s using (_sequence)' % v if to_detect) -%}
+{%- if lists -%}
+listed_{{ v }} as (
+    select
+        {{ lists | join(',\n') | indent(8) }},
+        records.*
+    from {{ records }}
+),
+{% endif -%}
 standard_{{ v }} as (
     select
         {%- for column in columns if column.standard != column.text %}
-        {%- set locale = "'point'" if column.name in with_points else assay.identifier(column.name ~ ':locale') %}
-        {{ assay.aliased(assay.standard_text(column, locale, contract.format), column.standard) }},
+        {%- set text = respelled.get(column.name) or assay.standard_text(column, with_points, contract.format) %}
+        {{ assay.aliased(text, column.standard) }},
         {%- endfor %}
         records.*
-    from values_{{ v }} as records
-    {%- if to_detect %}
-    left join locales_{{ v }} using (_sequence)
-    {%- endif %}
+    from {{ 'listed_%s as records' % v if lists else records }}
 )
 {%- endmacro %}
 
-{% macro standard_text(column, locale, format) -%}
+{% macro locale_of(column, with_points) %}
+  {% do return("'point'" if column.name in with_points else assay.identifier(column.name ~ ':locale')) %}
+{% endmacro %}
+
+{#- Those of many columns, as a list. That costs a little more for each value, but is planned once and not for each. -#}
+{% macro standard_texts(kind, columns, with_points) -%}
+list_transform([
+    {%- for column in columns %}
+    {'text': {{ column.text }}, 'kind': {{ column.kind }}, 'locale': {{ assay.locale_of(column, with_points) }}}
+    {{- ',' if not loop.last }}
+    {%- endfor %}
+], lambda _value: assay_standard_{{ kind }}(_value.text, _value.kind, _value.locale))
+{%- endmacro %}
+
+{% macro standard_text(column, with_points, format) -%}
   {%- if column.locale -%}
-    assay_standard_{{ column.locale }}({{ column.text }}, {{ column.kind }}, {{ locale }})
+    assay_standard_{{ column.locale }}({{ column.text }}, {{ column.kind }}, {{ assay.locale_of(column, with_points) }})
   {%- elif column.type.family == 'time' -%}
     assay_standard_time({{ column.text }}, {{ column.kind }})
   {%- else -%}

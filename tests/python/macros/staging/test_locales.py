@@ -65,10 +65,12 @@ def read(box, name, where="true"):
     return [value for (value,) in box.rows(f"{sql} order by _sequence, _line")]
 
 
-@pytest.fixture(scope="module")
-def judged(tmp_path_factory):
+@pytest.fixture(scope="module", params=[0, 12], ids=["narrow", "wide"])
+def judged(tmp_path_factory, request):
+    """Many columns of one kind are respelled as a list."""
     box = quick_sandbox(tmp_path_factory.mktemp("spellings"))
-    box.contract("f", [column(*pair) for pair in TYPES.items()], unknown_fields="allow")
+    more = {f"{type_}_{n}": type_ for n in range(request.param) for type_ in ("date", "bigint")}
+    box.contract("f", [column(*pair) for pair in (more | TYPES).items()], unknown_fields="allow")
     for at, (name, values) in enumerate(COLUMNS):
         box.deliver("f", f"{at}.tsv", table(name, values))
     return box.build()
