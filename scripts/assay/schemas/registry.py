@@ -4,8 +4,6 @@ import os
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-import requests
-
 from assay.core.errors import AssayError
 from assay.core.urls import without_secrets
 
@@ -31,6 +29,8 @@ class Registered(NamedTuple):
 
 class Registry:
     def __init__(self) -> None:
+        import requests  # Slow to import, and most commands ask no registry.
+
         self._url = os.environ.get(URL, "").rstrip("/")
         self._session = requests.Session()
         self._failure: RegistryDown | None = None
@@ -93,7 +93,7 @@ class Registry:
             response = self._session.request(
                 method, self._url + path, json=body, headers=headers, timeout=_PATIENCE_SECONDS
             )
-        except requests.RequestException as error:  # Its text has the URL, with any password.
+        except OSError as error:  # Its text has the URL, with any password.
             raise self._down(f"did not answer ({type(error).__name__})") from None
         try:
             answer = response.json()
