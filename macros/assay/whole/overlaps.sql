@@ -39,10 +39,12 @@ group by _sequence, earlier
 {%- endmacro %}
 
 {#-
-  Where arrival decides: how many keys each of the `late` deliveries gave other values than the file with their
-  last date has, and that file. `dates` are (sequence, date as a number).
+  How many keys have the values of one of the `late` deliveries, though the file with their last date has others,
+  and that file. `pieces` are (sequence, the place of its comparison, date as a number). With `only_ties`, records
+  that latest_by tells apart are not compared.
 -#}
-{% macro set_back_keys_sql(contract, fates, late, dates) -%}
+{% macro set_back_keys_sql(contract, fates, late, pieces, only_ties) -%}
+{%- set latest_by = contract.latest_by and assay.identifier(contract.latest_by) -%}
 with touched as (
     select {{ assay.identifiers(contract.key) }} from {{ fates }}
     where _fate = 'current' and _sequence in ({{ late | join(', ') }})
@@ -52,80 +54,108 @@ versions as (
     select *, {{ assay.hash_of_record(contract) }} as ":hash"
     from (select records.* from {{ fates }} as records semi join touched
         on {{ assay.same_key(contract, 'records', 'touched') }}) as records
-    inner join {{ assay.rows_of_numbers(dates, ['_sequence', ':date']) }} using (_sequence)
+    inner join {{ assay.rows_of_numbers(pieces, ['_sequence', ':place', ':date']) }} using (_sequence)
     where _fate not in ('quarantined', 'withdrawn')
 ),
 
 compared as (
     select
-        _sequence, _fate,
+        _sequence, _fate, ":place", first_value(":date") over by_date > ":date" as is_older,
         first_value(_sequence) over by_date as newest, first_value(":hash") over by_date <> ":hash" as differs
     from versions
     window by_date as (
-        partition by {{ assay.identifiers(contract.key) }} order by ":date" desc, _sequence desc, _line desc
+        partition by ":place", {{ assay.identifiers(contract.key) }}{{ ', ' ~ latest_by if latest_by and only_ties }}
+        order by ":date" desc, {{ latest_by ~ ' desc nulls last, ' if latest_by }}_sequence desc, _line desc
     )
 )
 
-select _sequence as sequence, max(newest) as earlier, count(*) as n
+select _sequence as sequence, ":place" as place, max(newest) as earlier, count(*) as n
 from compared
-where _fate = 'current' and differs and newest < _sequence and _sequence in ({{ late | join(', ') }})
-group by _sequence
+where _fate = 'current' and differs and is_older and _sequence in ({{ late | join(', ') }})
+group by _sequence, ":place"
 {%- endmacro %}
 
 {#-
-  For each rewritten file: how many keys its earlier versions had, how many of them it has, and how many others
-  silver keeps. `pieces` are (sequence, the file's last sequence, 1 if it is of the last version).
+  For each file whose last version lacks keys that silver keeps: how many, from which delivery, how many keys its
+  earlier versions had, and how many of those it has. `pieces` are (sequence, the file's place, 1 if it is of the
+  last version).
 -#}
 {% macro dropped_keys_sql(contract, fates, pieces) -%}
 with keys_of_files as (
     select
-        ":file" as sequence, max(":is_last") as is_kept, min(":is_last") as is_new,
+        ":place" as place, max(":is_last") as is_kept, min(":is_last") as is_new,
         max(_sequence) filter (_fate = 'current') as live_in
     from {{ fates }} as records
-    inner join {{ assay.rows_of_numbers(pieces, ['_sequence', ':file', ':is_last']) }} using (_sequence)
+    inner join {{ assay.rows_of_numbers(pieces, ['_sequence', ':place', ':is_last']) }} using (_sequence)
     where _fate <> 'withdrawn'
-    group by ":file", {{ assay.identifiers(contract.key, 'records') }}
+    group by ":place", {{ assay.identifiers(contract.key, 'records') }}
+),
+
+files as (
+    select
+        place, count(*) as count_before, sum(is_kept) as count_kept,
+        count(live_in) filter (is_kept = 0) as n, max(live_in) filter (is_kept = 0) as sequence
+    from keys_of_files
+    where is_new = 0
+    group by place
 )
 
-select
-    sequence, count(*) as count_before, sum(is_kept) as count_kept,
-    count(live_in) filter (is_kept = 0) as n, max(live_in) filter (is_kept = 0) as earlier
-from keys_of_files
-where is_new = 0
-group by sequence
+select * from files where n > 0
 {%- endmacro %}
 
 {#-
-  For each version of a file: the first and last second in each of the `columns`. `pieces` are (sequence, the
-  version's first sequence).
+  For each version of a file that is to be compared: the `earlier` versions whose period it has left, but for a few
+  late records, and the place of a column that shows it. `pieces` are (sequence, the file's place, the version's
+  first sequence, 1 to compare it), and `spans` the seconds that make a period in each column.
 -#}
-{% macro periods_sql(contract, fates, pieces, columns) -%}
-select
-    {%- for name in columns %}
-    {%- set second = 'cast(epoch(records.%s) as double)' % assay.identifier(name) %}
-    min({{ second }}) as first_{{ loop.index0 }}, max({{ second }}) as last_{{ loop.index0 }},
+{% macro left_periods_sql(contract, fates, pieces, spans) -%}
+with times as (
+    {%- for name, least in spans.items() %}
+    select
+        ":file" as file, ":version" as version, ":is_compared" as is_compared, {{ loop.index0 }} as place,
+        {{ least }} as least_span, cast(epoch(records.{{ assay.identifier(name) }}) as double) as moment
+    from {{ fates }} as records
+    inner join {{ assay.rows_of_numbers(pieces, ['_sequence', ':file', ':version', ':is_compared']) }}
+        using (_sequence)
+    where _fate in ('current', 'superseded') and records.{{ assay.identifier(name) }} is not null
+    {{ 'union all' if not loop.last }}
     {%- endfor %}
-    ":version" as sequence, count(*) as n
-from {{ fates }} as records
-inner join {{ assay.rows_of_numbers(pieces, ['_sequence', ':version']) }} using (_sequence)
-where _fate in ('current', 'superseded')
-group by ":version"
+),
+
+periods as (
+    select file, version as earlier, place, min(moment) as first_moment, max(moment) as last_moment, count(*) as n
+    from times
+    group by file, version, place
+    having max(moment) - min(moment) >= max(least_span)
+),
+
+moments as (
+    select file, version, place, moment, count(*) as count_now
+    from times
+    where is_compared = 1
+    group by file, version, place, moment
+)
+
+select version as sequence, earlier, place, n
+from moments
+inner join periods using (file, place)
+where earlier < version
+group by version, earlier, place, n
+having 4 * sum(case when moment between first_moment and last_moment then count_now else 0 end)
+    < least(n, sum(count_now))
 {%- endmacro %}
 
-{#-
-  The files whose last version has the same records as the one before. `pieces` are (sequence, the file's last
-  sequence, 1 if it is of the last version and otherwise -1).
--#}
+{#- The pairs of versions that have the same records. `pieces` are (sequence, the pair's place, 1 or -1). -#}
 {% macro same_records_sql(contract, fates, pieces) -%}
 with balances as (
-    select ":file" as sequence, sum(":side") as balance
+    select ":place" as place, sum(":side") as balance, max(_sequence) as sequence
     from {{ fates }}
-    inner join {{ assay.rows_of_numbers(pieces, ['_sequence', ':file', ':side']) }} using (_sequence)
+    inner join {{ assay.rows_of_numbers(pieces, ['_sequence', ':place', ':side']) }} using (_sequence)
     where _fate is not null
-    group by ":file", {{ assay.hash_of_record(contract) }}
+    group by ":place", {{ assay.hash_of_record(contract) }}
 )
 
-select sequence from balances group by sequence having bool_and(balance = 0)
+select place, max(sequence) as sequence from balances group by place having bool_and(balance = 0)
 {%- endmacro %}
 
 {% macro hash_of_record(contract) -%}

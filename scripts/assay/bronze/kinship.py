@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from assay.bronze import names
+from assay.bronze import names, revisions
 from assay.bronze.entries import Delivery
 from assay.bronze.log import Log
 
@@ -36,7 +36,8 @@ def file_paths(deliveries: Sequence[Delivery]) -> dict[int, str]:
 def name_ranks(deliveries: Sequence[Delivery]) -> dict[str, int]:
     """A folder comes after its files, in case those were once landed one by one."""
     keys = {d.name: names.natural_key(d.name + "/\U0010ffff" * bool(d.parts)) for d in deliveries}
-    return {name: rank for rank, name in enumerate(sorted(keys, key=keys.__getitem__))}
+    ordered = revisions.after_originals(sorted(keys, key=keys.__getitem__), str)
+    return {name: rank for rank, name in enumerate(ordered)}
 
 
 def last_names(deliveries: Sequence[Delivery]) -> dict[int, str]:

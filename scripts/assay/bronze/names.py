@@ -6,15 +6,7 @@ from urllib.parse import unquote
 
 _VERSION_FOLDER = re.compile(r"(?:^|(?<=/))[vV]([0-9]{1,9})/")
 _DOT_AFTER_NUMBER = re.compile(r"(?<=[0-9])\.(?=[a-z][^/]*$)")
-_CORRECTION = re.compile(r"[- ]+(?=fix|correct|revis|updat|final|v[0-9]|\([0-9])")
-_CORRECTED = (
-    r"fix(?:ed)?|correct(?:ed|ions?)|revis(?:ed|ion)|amended|restated|updated|final|resen[dt]"
-    r"|korrigiert|korrektur|corrig[eé]e?|corregid[oa]"
-)
-_CORRECTION_MARK = re.compile(
-    rf"(?i)(?<![^\W\d_])(?:(?:{_CORRECTED})(?:[-_ ]?[0-9](?![0-9]))?|(?:v|rev)[0-9]{{1,2}}(?!/))"
-    r"(?![^\W_])"
-)
+_COPY_NUMBER = re.compile(r"[- ]+(?=\([0-9])")
 _YEAR, _GAP = r"(?<![0-9])((?:19|20)[0-9]{2})", r"[-_./](?:[A-Za-z]+=)?"
 _TIME = r"(?:[-T_ /]?([01][0-9]|2[0-3])[-:._]?([0-5][0-9])[-:._]?([0-5][0-9])?(?![0-9A-Ya-z]))?"
 _DAYS = [
@@ -50,9 +42,9 @@ def version_folder(name: str) -> int | None:
 
 def natural_key(name: str) -> tuple[list[str | int], int, bool, str]:
     """Sorts day_2 before day_10, whatever their case, and whether or not they are in a version's
-    folder or an archive. And a.csv comes before a-fixed.csv."""
+    folder or an archive. And a.csv comes before a (1).csv."""
     bare = unshelved(_VERSION_FOLDER.sub("", name, count=1))
-    bare = _CORRECTION.sub("_", _DOT_AFTER_NUMBER.sub("\0", bare.casefold()))
+    bare = _COPY_NUMBER.sub("_", _DOT_AFTER_NUMBER.sub("\0", bare.casefold()))
     pieces = re.split(r"([0-9]+)", bare)
     parts = [int(piece) if position % 2 else piece for position, piece in enumerate(pieces)]
     return parts, version_folder(name) or 0, not _ARCHIVE_FOLDER.search(name), name
@@ -89,7 +81,11 @@ def part_stem(name: str) -> str | None:
 
 def is_same_series(one: str, other: str) -> bool:
     """Whether two names differ in nothing but their numbers."""
-    return re.sub("[0-9]+", "0", one) == re.sub("[0-9]+", "0", other)
+    return series(one) == series(other)
+
+
+def series(name: str) -> str:
+    return re.sub("[0-9]+", "0", name)
 
 
 def is_dated_name_of(fixed: str, other: str) -> bool:
@@ -129,14 +125,3 @@ def is_copy_name(earlier: str, later: str) -> bool:
         "[0-9]", "".join(set(new.parent.parts) - set(old.parent.parts))
     )
     return is_filed_deeper or len(re.findall("[0-9]", stem)) >= 6
-
-
-def is_correction(name: str) -> bool:
-    """As march-fixed.csv, march_v2.csv or corrected/march.csv."""
-    return _CORRECTION_MARK.search(name) is not None
-
-
-def uncorrected(name: str) -> str:
-    """What a file's name has in common with those of its corrections, in any format."""
-    stem = re.sub(r"(?:\.[A-Za-z][A-Za-z0-9]*)+$", "", _CORRECTION_MARK.sub(" ", unshelved(name)))
-    return " ".join(re.findall(r"[^\W_]+", stem.casefold()))

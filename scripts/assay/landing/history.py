@@ -197,9 +197,9 @@ class History:
             or sequence in bronze.decisions
         ):
             return False
-        own = names.natural_key(snapshot.name)
-        before = kinship.last_names([one for one in self.deliveries if one.sequence < sequence])
-        return any(own < names.natural_key(name) for name in before.values())
+        before = [one for one in self.deliveries if one.sequence < sequence]
+        ranks = kinship.name_ranks(self.deliveries)
+        return any(ranks[snapshot.name] < ranks[n] for n in kinship.last_names(before).values())
 
     def _is_same_data(self, earlier: Delivery, arrival: Arrival) -> bool:
         """Two partitions may have the same bytes."""

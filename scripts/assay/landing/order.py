@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from itertools import pairwise
 
-from assay.bronze import names
+from assay.bronze import names, revisions
 from assay.bronze.checksums import Checksums
 from assay.bronze.entries import Delivery
 from assay.landing.arrivals import Arrival
@@ -13,9 +13,10 @@ from assay.landing.history import History, is_moved_object
 
 
 def in_order(arrivals: Sequence[Arrival], history: History, checksums: Checksums) -> list[Arrival]:
-    """By name. But a file that is only another's second name, such as latest.csv or a copy in an
-    archive, comes after it, so that the delivery is logged under its own."""
+    """By name, and a correction after its original. A file that is only another's second name,
+    such as latest.csv or an archived copy, comes after it, so that it is logged under its own."""
     ordered = sorted(arrivals, key=lambda one: names.natural_key(one.name))
+    ordered = revisions.after_originals(ordered, lambda one: one.name)
     checksums.work_out(one.file for whole in ordered for one in whole.files if not one.remote)
     twins: dict[str, list[int]] = {}
     for at, arrival in enumerate(ordered):

@@ -1,18 +1,13 @@
-"""Corrections under another name, older versions, and names that are used again."""
+"""Older versions, withdrawn files that return, and names that are used again."""
 
 import os
 
 import pytest
 
-from assay.bronze.names import is_correction, uncorrected
-from support.overlaps import COLUMNS, follow, overlaps, rows
+from support.overlaps import COLUMNS, follow, overlaps, rows, texts
 from support.sandbox import column
 
 KEYED = {"key": ["id"]}
-
-
-def texts(box):
-    return [notice["text"] for notice in overlaps(box)]
 
 
 def days(month, *numbers):
@@ -21,65 +16,6 @@ def days(month, *numbers):
 
 def backdate(file):
     os.utime(file, (1e9, 1e9))
-
-
-def test_a_correction_that_changes_every_record_is_pointed_out(box):
-    box.contract("f", COLUMNS)
-    box.deliver("f", "-march.csv", rows([1, 2]))
-    box.deliver("f", "april-fixed.csv", rows([3, 4]))
-    box.deliver("f", "march-fixed.csv", rows([1, 2], of_1=10, of_2=20))
-    [notice] = overlaps(box)
-    assert notice["text"] == (
-        "march-fixed.csv seems to correct -march.csv, and silver has the records of both."
-    )
-    follow(box, notice, "withdraw")
-    assert (overlaps(box), box.silver("f", "amount")) == ([], [(3,), (4,), (10,), (20,)])
-
-
-def test_a_correction_of_the_rejected_records_alone_is_none(box):
-    box.contract("f", COLUMNS)
-    box.deliver("f", "march.csv", rows([1, 2, 3], of_1="x", of_2="y"))
-    box.deliver("f", "march-fixed.csv", rows([1, 2]))
-    assert overlaps(box) == []
-
-
-@pytest.mark.parametrize(("ids", "count"), [([11, 12, 3], 2), ([1, 2, 3], 0), ([1], 0)])
-def test_the_keys_that_a_correction_lacks_are_pointed_out(box, ids, count):
-    box.contract("f", COLUMNS, **KEYED)
-    box.deliver("f", "march.csv", rows([1, 2, 3]))
-    box.deliver("f", "march_v2.csv", rows(ids, of_1=9))
-    told = "march_v2.csv seems to correct march.csv, and lacks 2 keys of that, which silver keeps."
-    assert texts(box) == [told] * bool(count)
-
-
-def test_an_original_that_comes_after_its_correction_is_pointed_out(box):
-    box.contract("f", COLUMNS, **KEYED)
-    box.deliver("f", "march-fixed.csv", rows([1, 2], of_1=9))
-    box.build().deliver("f", "march.csv", rows([1, 2]))
-    [notice] = overlaps(box)
-    assert "which came after it, so silver has gone back to its values for 1 key" in notice["text"]
-    follow(box, notice, "withdraw")
-    assert (overlaps(box), box.silver("f", "amount")) == ([], [(2,), (9,)])
-
-
-@pytest.mark.parametrize(
-    ("name", "original"),
-    [
-        ("March_FIXED.xlsx", "march.csv"),
-        ("corrected/2026-03.csv.gz", "archive/2026-03.csv"),
-        ("final 2026-03-01 (rev2).csv", "2026-03-01.csv"),
-        ("costs_fix2.csv", "costs.csv"),
-        ("costs.v2.csv", "costs.csv"),
-        ("v2/costs.csv", None),
-        ("prefix_costs.csv", None),
-        ("fixtures.csv", None),
-        ("costs_v2026.csv", None),
-        ("costs (1).csv", None),
-    ],
-)
-def test_which_names_are_those_of_corrections(name, original):
-    assert is_correction(name) == bool(original)
-    assert (uncorrected(name) == uncorrected(original or "costs.csv")) == bool(original)
 
 
 @pytest.mark.parametrize("terms", [{"resent": "replace"}, KEYED, {"delivery": "snapshot", **KEYED}])
@@ -123,9 +59,7 @@ def test_a_name_that_is_used_for_the_next_month_is_pointed_out_until_that_is_acc
     for content in (days(4, 1, 2), days(4, 2, 3)):
         box.deliver("f", "current.csv", content)
         [notice] = overlaps(box)
-        assert notice["text"] == (
-            "current.csv was rewritten, and replaced 2 records whose day is in another period."
-        )
+        assert notice["text"].endswith("replaced 2 records with 2 whose day is in another period.")
     follow(box, notice, "release")
     box.deliver("f", "current.csv", days(5, 1, 2))
     assert overlaps(box) == []
@@ -170,3 +104,71 @@ def test_records_that_waited_for_their_parent_are_compared_when_it_comes(box):
     assert texts(box) == [
         "b.csv has 4 of its 5 records in common with a.csv, so silver has them twice."
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_told"),
+    [
+        (days(3, 1), days(3, 2), True),
+        (days(3, *range(1, 21)), days(4, *range(1, 6)), True),
+        (days(3, *range(1, 21)), days(4, *range(1, 21)) + "99,2026-03-19\n", True),
+        (days(3, 1, 2), days(3, *range(1, 29)), False),
+        (days(3, *range(1, 11)), days(3, *range(2, 12)), False),
+    ],
+    ids=["one day each", "short", "a late record", "grown", "moved a little"],
+)
+def test_which_rewrites_are_of_another_period(box, first, second, is_told):
+    box.contract("f", [COLUMNS[0], column("day", "date")], resent="replace")
+    box.deliver("f", "current.csv", first)
+    box.build().deliver("f", "current.csv", second.replace("\n", "\r\n"))
+    assert ["another period" in text for text in texts(box)] == [True] * is_told
+
+
+@pytest.mark.parametrize("terms", [{"resent": "replace"}, KEYED, {"delivery": "snapshot", **KEYED}])
+def test_a_file_that_returns_to_its_earlier_bytes_is_pointed_out(box, terms):
+    box.contract("f", COLUMNS, **terms)
+    for amount in (1, 9, 1):
+        box.build().deliver("f", "costs.csv", rows([1, 2], of_1=amount))
+    [notice] = overlaps(box)
+    assert notice["text"].startswith("costs.csv has the bytes that it had before its last version")
+    follow(box, notice, "withdraw")
+    assert (overlaps(box), box.silver("f", "amount")) == ([], [(2,), (9,)])
+
+
+@pytest.mark.parametrize("is_tie", [True, False])
+@pytest.mark.parametrize("older", ["2026-03-02.csv", "2026-03-01.csv"])
+def test_an_older_file_that_wins_a_tie_of_latest_by_is_pointed_out(box, older, is_tie):
+    box.contract("f", COLUMNS, latest_by="note", **KEYED)
+    box.deliver("f", "2026-03-02.csv", rows([1, 2], of_1=9))
+    content = rows([1, 2]) if is_tie else rows([1, 2]).replace(",x", ",y")
+    backdate(box.build().deliver("f", older, content))
+    assert [text.endswith("its values for 1 key.") for text in texts(box)] == [True] * is_tie
+
+
+def test_an_older_version_that_lacks_keys_is_itself_offered_for_withdrawal(box):
+    box.contract("f", COLUMNS, **KEYED)
+    box.deliver("f", "2026-03-01.csv", rows([1, 2, 3]))
+    backdate(box.build().deliver("f", "2026-03-01.csv", rows([2, 1])))
+    follow(box, *overlaps(box), "withdraw")
+    assert (overlaps(box), box.silver("f", "id")) == ([], [(1,), (2,), (3,)])
+
+
+@pytest.mark.parametrize("terms", [{}, {"delivery": "snapshot", **KEYED}])
+def test_withdrawn_records_that_return_under_another_name_are_pointed_out(box, terms):
+    box.contract("f", COLUMNS, **terms)
+    box.deliver("f", "a.csv", rows([1, 2]))
+    box.build().decide("withdraw", "f", "a.csv")
+    box.deliver("f", "a (1).csv", rows([2, 1]))
+    [notice] = overlaps(box)
+    assert notice["text"].startswith("a (1).csv has the very records of the withdrawn a.csv")
+    follow(box, notice, "withdraw")
+    box.deliver("f", "a (2).csv", rows([1, 2], of_1=9))
+    assert overlaps(box) == []
+
+
+def test_a_file_may_be_withdrawn_in_favour_of_its_twin(box):
+    box.contract("f", COLUMNS)
+    box.deliver("f", "a.csv", rows([1, 2, 3]))
+    box.deliver("f", "b.csv", rows([3, 2, 1]))
+    follow(box, *overlaps(box), "withdraw")
+    assert (overlaps(box), len(box.silver("f"))) == ([], 3)

@@ -24,3 +24,7 @@ def follow(box, notice, verb):
     """Runs the command that the notice offers."""
     command = notice["next_step"].split(f"assay {verb} ")[1].split(" --reason")[0]
     box.decide(verb, *shlex.split(command))
+
+
+def texts(box):
+    return [notice["text"] for notice in overlaps(box)]

@@ -5,13 +5,14 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
 from assay.bronze.entries import Delivery
 from assay.bronze.names import natural_key, version_folder
+from assay.bronze.revisions import after_originals
 from assay.bronze.store import Bronze
 from assay.bronze.views import expose_bronze
 from assay.contracts.contract import Contract
@@ -45,7 +46,7 @@ def sample_arrivals(paths: Sequence[Path]) -> list[Arrival]:
             names = sorted(deliverable(path, "**"), key=lambda name: natural_key(name.as_posix()))
             if not names:
                 raise AssayError(f"There are no files in {path}.")
-            files = {path / name: name for name in names}
+            files = {path / name: name for name in after_originals(names, PurePath.as_posix)}
         elif path.is_file():
             files = {path: Path(path.name)}
         else:

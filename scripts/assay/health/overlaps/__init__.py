@@ -1,28 +1,30 @@
 """Finds the accepted deliveries that doubled, set back, dropped or wiped out earlier records."""
 
-from assay.health.overlaps import corrections, doubled, late, rewrites
+from assay.health.overlaps import corrections, doubled, late, rewrites, withdrawn
 from assay.health.overlaps.feed import Feed
 from assay.health.state import FeedHealth, Oddity
 
-_OF_KEYS = [late.by_date, late.by_age, corrections.of_keys, rewrites.dropped, rewrites.brought_back]
+_OF_KEYS = [late.by_date, late.by_age, corrections.of_keys, rewrites.dropped, withdrawn.back]
 _OF_RECORDS = [
-    doubled.find,
     corrections.of_records,
+    doubled.find,
     late.by_age,
-    rewrites.wiped,
     rewrites.of_another_period,
-    rewrites.brought_back,
+    rewrites.wiped,
+    withdrawn.back,
 ]
+_OF_SNAPSHOTS = [late.snapshot, withdrawn.snapshot]
 
 
 def find(feed: Feed, known: FeedHealth | None) -> list[Oddity]:
     """One for a delivery at most. `known` is what an earlier build found, if that still holds."""
     contract = feed.contract
     found: dict[int, Oddity] = {}
-    finders = {"changes": _OF_KEYS if contract.key else _OF_RECORDS, "snapshot": [late.snapshot]}
+    finders = {"changes": _OF_KEYS if contract.key else _OF_RECORDS, "snapshot": _OF_SNAPSHOTS}
     wanted = set() if contract.origin else _unsettled(feed, known) - feed.bronze.confirmed
     for finder in finders.get(contract.delivery, []) if wanted else []:
-        found |= {one.sequence: one for one in finder(feed, wanted - found.keys())}
+        for one in finder(feed, wanted - found.keys()):
+            found.setdefault(one.sequence, one)
     return list(found.values())
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from assay.bronze.revisions import corrects
 from assay.health.overlaps.feed import Feed, called
 from assay.health.state import Oddity
 
@@ -29,7 +30,9 @@ def find(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
         if most["n"] >= max(_LEAST, total / 2):
             count, source = most["n"], called(earlier, one)
             step = f"If it takes the place of that: {feed.withdraw(earlier)}"
-            if earlier.sequence in doubled:
+            if corrects(earlier.name, one.name):
+                step = f"If that takes its place: {feed.withdraw(one)}"
+            elif earlier.sequence in doubled:
                 step = "If each file is the whole table, set `delivery: snapshot`."
             doubled.add(sequence)
         elif seconds >= max(_LEAST_FROM_MANY, 0.9 * total):

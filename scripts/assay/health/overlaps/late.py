@@ -1,6 +1,6 @@
 """Where arrival decides: older files that came after newer ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from assay.bronze import kinship, names
 from assay.bronze.entries import Delivery
@@ -10,8 +10,6 @@ from assay.health.state import Oddity
 
 
 def by_date(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
-    if feed.contract.latest_by:
-        return
     named = {n: name for n, name in kinship.last_names(feed.logged).items() if n in feed.accepted}
     dates = [(n, day) for n, name in named.items() if (day := names.day_in(name))]
     dates = dates or [(n, month) for n, name in named.items() if (month := names.month_in(name))]
@@ -19,46 +17,62 @@ def by_date(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
     for sequence, day in dates:
         late += [sequence] * (day < newest and sequence in wanted)
         newest = max(newest, day)
-    for row in feed.ask("set_back_keys_sql", late, dates) if late else []:
+    pieces = [(sequence, 0, day) for sequence, day in dates]
+    for row in feed.ask("set_back_keys_sql", late, pieces, True) if late else []:
         one = feed.standing[row["sequence"]]
         text = f"{one.name} came after {named[row['earlier']]}, so {gone_back(row['n'])}"
         step = "For the newer values to win, set `latest_by`, if need be to a column made from "
+        if latest_by := feed.contract.latest_by:
+            step = f"Both have the same {latest_by}. Have the newer values sent again, or set "
+            step += "`latest_by` to a column made from "
         yield feed.oddity(one, text, f"{step}the file's name.")
 
 
 def by_age(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
     """A version of a file that seems to be from before the one that it follows."""
-    for earlier, last in feed.rewritten(wanted):
-        if not (sign := _sign_of_age(feed, earlier[-1][-1], last[0])):
-            continue
+    aged = [(*file, sign) for file in feed.rewritten(wanted) if (sign := sign_of_age(feed, *file))]
+    pairs = [(last, earlier[-1]) for earlier, last, _ in aged]
+    for (_, last, sign), count in zip(aged, count_set_back(feed, pairs, True), strict=True):
         if feed.contract.resent == "replace":
             yield _older(feed, last[-1], f"{sign}, and replaced its records")
-        elif count := count_set_back(feed, earlier[-1], last):
+        elif count:
             yield _older(feed, last[-1], f"{sign}, and {gone_back(count)}")
 
 
 def snapshot(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
     """One under another name is held if it is late."""
-    for earlier, [last] in feed.rewritten(wanted & {max(feed.accepted)}):
-        if sign := _sign_of_age(feed, earlier[-1][-1], last):
-            yield _older(feed, last, f"{sign}, and silver now follows it")
+    for earlier, last in feed.rewritten(wanted & {max(feed.accepted)}):
+        if sign := sign_of_age(feed, earlier, last):
+            yield _older(feed, last[-1], f"{sign}, and silver now follows it")
 
 
-def count_set_back(feed: Feed, newer: Version, older: Version) -> int:
-    """How many keys have the values of the `older`, because it came last."""
-    if not feed.contract.key or feed.contract.latest_by:
-        return 0
-    ranks = [(one.sequence, rank) for rank, version in enumerate([older, newer]) for one in version]
-    found = feed.ask("set_back_keys_sql", [one.sequence for one in older], ranks)
-    return sum(row["n"] for row in found)
+def count_set_back(
+    feed: Feed, pairs: Sequence[tuple[Version, Version]], only_ties: bool = False
+) -> list[int]:
+    """For each older and newer version, how many keys have the values of the older."""
+    pieces = [
+        (one.sequence, place, rank)
+        for place, pair in enumerate(pairs)
+        for rank, version in enumerate(pair)
+        for one in version
+    ]
+    older = sorted({sequence for sequence, _, rank in pieces if not rank})
+    counts = [0] * len(pairs)
+    if older and feed.contract.key:
+        for row in feed.ask("set_back_keys_sql", older, pieces, only_ties):
+            counts[row["place"]] += row["n"]
+    return counts
 
 
 def gone_back(count_keys: int) -> str:
     return f"silver has gone back to its values for {counted(count_keys, 'key')}"
 
 
-def _sign_of_age(feed: Feed, before: Delivery, one: Delivery) -> str | None:
+def sign_of_age(feed: Feed, earlier: list[Version], last: Version) -> str | None:
+    before, one = earlier[-1][-1], last[0]
     other = "its earlier version" if before.name == one.name else before.name
+    if one.rows_in_file and any(d.checksum == one.checksum for v in earlier[:-1] for d in v):
+        return f"{one.name} has the bytes that it had before its last version"
     if before.file_id and one.file_id:
         if one.file_id[1] < before.file_id[1]:
             return f"{one.name} was last written before {other}"

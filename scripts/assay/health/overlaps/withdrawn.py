@@ -1,0 +1,50 @@
+"""Records that were withdrawn, and came again in a file that was only saved anew."""
+
+from collections.abc import Iterator
+
+from assay.bronze.entries import Delivery
+from assay.health.overlaps.feed import Feed, Version
+from assay.health.state import Oddity
+
+
+def back(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
+    versions = (version for file in feed.landed_files for version in file)
+    out = [version for version in versions if all(map(feed.bronze.is_withdrawn, version))]
+    pairs = [
+        (was, file[-1])
+        for file in feed.landed_files
+        if feed.is_open(file[-1], wanted)
+        for was in (file[-2:-1] + [one for one in out if _was_out(feed, one, file[-1])])
+        if was in out and was[-1].rows_in_file == file[-1][-1].rows_in_file
+    ]
+    pieces = [
+        (one.sequence, place, side)
+        for place, pair in enumerate(pairs)
+        for side, version in zip([-1, 1], pair, strict=True)
+        for one in version
+    ]
+    for row in feed.ask("same_records_sql", pieces) if pieces else []:
+        was, now = pairs[row["place"]]
+        yield _oddity(feed, was[-1], now[-1])
+
+
+def snapshot(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
+    """It is stored as its difference from the one before, and there is none."""
+    landed = [one for one in feed.logged if one.outcome == "landed"]
+    if len(landed) > 1 and landed[-1].sequence in wanted:
+        was, now = landed[-2:]
+        is_same = now.extent == "difference" and not now.rows_landed
+        if is_same and was.rows_in_file == now.rows_in_file and feed.bronze.is_withdrawn(was):
+            yield _oddity(feed, was, now)
+
+
+def _was_out(feed: Feed, version: Version, other: Version) -> bool:
+    """One that is withdrawn later may have made way for the other."""
+    decision = feed.bronze.decisions.get(version[0].sequence)
+    return decision is not None and decision.at < other[0].ingested_at
+
+
+def _oddity(feed: Feed, was: Delivery, now: Delivery) -> Oddity:
+    other = "its withdrawn version" if was.name == now.name else f"the withdrawn {was.name}"
+    text = f"{now.name} has the very records of {other}, so they count again"
+    return feed.oddity(now, text, f"If it was only saved again: {feed.withdraw(now)}")
