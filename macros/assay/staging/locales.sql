@@ -33,8 +33,8 @@
 {%- if lists -%}
 listed_{{ v }} as (
     select
-        {{ lists | join(',\n') | indent(8) }},
-        records.*
+        *,
+        {{ lists | join(',\n') | indent(8) }}
     from {{ records }}
 ),
 {% endif -%}
