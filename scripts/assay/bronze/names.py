@@ -62,6 +62,10 @@ def month_in(name: str) -> int | None:
     return int(found[1] + found[2]) if (found := _MONTH.search(name)) else None
 
 
+def is_dated(name: str) -> bool:
+    return bool(day_in(name) or month_in(name))
+
+
 def partitions(name: str) -> dict[str, str]:
     """The `name=value` folders that a file is in, each as it is written, by its name."""
     return {unquote(found[1]): found[0] for found in _PARTITION.finditer(name)}

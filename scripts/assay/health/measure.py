@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from assay.bronze.log import Log
 from assay.contracts import macros, releases
@@ -26,6 +26,7 @@ from assay.health.state import (
     Point,
     VersionUse,
 )
+from assay.landing.decisions import sequences_to_name
 from assay.landing.sources import source_of
 from assay.landing.troubles import Trouble
 from assay.publishing.run import Node, Run
@@ -37,6 +38,7 @@ _MOST_POINTS = 60
 _RECENT = timedelta(days=7)
 
 Row = dict[str, Any]
+About = TypeVar("About", BlockedDelivery, Oddity)
 
 
 class Measured(NamedTuple):
@@ -119,13 +121,13 @@ class Measurer:
                 reasons.with_causes(judged, feed, reason) for reason in merged[:_MOST_REASONS]
             ],
             count_reasons=len(merged),
-            blocked=blocked[-_MOST_BLOCKED:],
+            blocked=[self._named(contract, one) for one in blocked[-_MOST_BLOCKED:]],
             count_blocked=len(blocked),
             remark="{delivery} {reason}".format(**accepted[-1]) if is_remarked else None,
             guesses=list(guesses.all_guesses(self.bronze, contract, dots)),
             dots=dots,
             troubles=self.troubles.get(feed, []),
-            oddities=odd[-_MOST_ODDITIES:],
+            oddities=[self._named(contract, one) for one in odd[-_MOST_ODDITIES:]],
             count_oddities=len(odd),
             to_compare=None if overlapping is None else sorted(to_compare),
             traces=drift.traces,
@@ -201,6 +203,13 @@ class Measurer:
         feed = Feed(self.engine, self.bronze, contract, fates, standing, rejected)
         return overlaps.find(feed, known)
 
+    def _named(self, contract: Contract, about: About) -> About:
+        if not source_of(contract).has_deliveries:
+            return about
+        piece = self.bronze.deliveries[self.bronze.position(about.sequence)]
+        sequences = sequences_to_name(self.bronze, contract, piece)
+        return about.model_copy(update={"sequences": sequences})
+
     def _rows(self, sql: str) -> list[Row]:
         return list(self.engine.table(sql).to_pylist())
 
@@ -264,7 +273,8 @@ def _fresh_at(row: Row) -> datetime:
 
 
 def _blocked(row: Row) -> BlockedDelivery:
-    blocked = BlockedDelivery(**{key: row[key] for key in BlockedDelivery.model_fields})
+    keys = ["sequence", "delivery", "status", "reason"]
+    blocked = BlockedDelivery(**{key: row[key] for key in keys})
     reason = shortened(blocked.reason, 1200 if blocked.names_columns else 400)
     return blocked.model_copy(update={"reason": reason})
 

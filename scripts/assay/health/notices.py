@@ -212,4 +212,4 @@ def _step_for_rejects(contract: Contract) -> str:
 def _step_for(contract: Contract, oddity: Oddity) -> str:
     if oddity.kind == "rejects":
         return _step_for_rejects(contract)
-    return oddity.step or summary.decision_step(contract, oddity.delivery, can_release=True)
+    return oddity.step or summary.decision_step(contract, oddity, can_release=True)

@@ -56,6 +56,8 @@ class BlockedDelivery(Frozen):
     delivery: str
     status: str
     reason: str
+    sequences: list[int] = []
+    """For a command to name, where the name has come to mean another delivery."""
 
     @property
     def names_columns(self) -> bool:
@@ -72,6 +74,8 @@ class Oddity(Frozen):
     text: str
     """A sentence that names the delivery, without its full stop."""
     step: str | None = None
+    sequences: list[int] = []
+    """As those of a `BlockedDelivery`."""
 
 
 class Reading(Frozen):

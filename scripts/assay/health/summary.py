@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from assay.contracts import macros
 from assay.contracts.contract import Contract
 from assay.core.wording import counted, duration
-from assay.health.state import BlockedDelivery, FeedHealth
+from assay.health.state import BlockedDelivery, FeedHealth, Oddity
 from assay.landing.decisions import command
 from assay.landing.sources import source_of
 
@@ -65,16 +65,17 @@ def blocked_step(contract: Contract, blocked: BlockedDelivery) -> str:
         )
     if contract.kafka and blocked.status == "refused":
         return f"To accept it: {command('release', contract.feed, blocked.delivery)}"
-    return decision_step(contract, blocked.delivery, can_release=blocked.status == "held")
+    return decision_step(contract, blocked, can_release=blocked.status == "held")
 
 
-def decision_step(contract: Contract, delivery: str, can_release: bool) -> str:
+def decision_step(contract: Contract, about: BlockedDelivery | Oddity, can_release: bool) -> str:
     if not source_of(contract).has_deliveries:
         return f"If it is wrong, have it loaded again. {macros.how_to_accept(contract.feed)}"
+    named = contract.feed, about.delivery, about.sequences
     if not can_release:
-        return f"To take it out: {command('withdraw', contract.feed, delivery)}"
-    release = command("release", contract.feed, delivery)
-    return f"If it is wrong, `assay withdraw` takes it out. If it is right: {release}"
+        return f"To take it out: {command('withdraw', *named)}"
+    withdraw = "`assay withdraw`" + " with the same `--sequence`" * bool(about.sequences)
+    return f"If it is wrong, {withdraw} takes it out. If it is right: {command('release', *named)}"
 
 
 def _standing(feed: FeedHealth) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from assay.bronze.entries import Commit, Decision, Delivery
+from assay.bronze.log import Log
 from assay.bronze.store import Bronze
 from assay.contracts.contract import Contract
 from assay.core.errors import AssayError
@@ -25,8 +26,22 @@ def command(action: Action, feed: str, name: str, sequences: Sequence[int] = ())
     return f"assay {shlex.join(words)}{flags} --reason ..."
 
 
+def sequences_to_name(bronze: Log, contract: Contract, piece: Delivery) -> list[int]:
+    """Those of the file's version with this piece, unless its name alone means that one."""
+    if any(one is piece for one in find_deliveries(bronze, contract, piece.name)):
+        return []
+    if piece.sequence not in bronze.accepted:
+        return [piece.sequence]
+    return [
+        one.sequence
+        for one in bronze.deliveries
+        if (one.file_sequence, one.name) == (piece.file_sequence, piece.name)
+        and one.sequence in bronze.accepted
+    ]
+
+
 def find_deliveries(
-    bronze: Bronze, contract: Contract, name: str, sequences: Sequence[int] = ()
+    bronze: Log, contract: Contract, name: str, sequences: Sequence[int] = ()
 ) -> list[Delivery]:
     """The file with this name as it last stood, with what was appended to it; or some of those."""
     known = [delivery for delivery in bronze.deliveries if delivery.feed == contract.feed]

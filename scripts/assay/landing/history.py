@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import PurePosixPath
 
-from assay.bronze import kinship, names
+from assay.bronze import kinship, names, revisions
 from assay.bronze.entries import Delivery
 from assay.bronze.store import Bronze
 from assay.contracts.contract import Contract
@@ -100,6 +101,8 @@ class History:
         if last_read and last_read.checksum == checksum and contract.delivery != "snapshot":
             return last_read
         twins = [twin for twin in self.twins(checksum) if self._is_same_data(twin, arrival)]
+        if twins and self._undoes_a_revision(arrival, twins[-1]):
+            return None
         if self.is_ordered_by_arrival:
             twin = twins[-1] if twins else None
             if twin is None or twin.path == arrival.path:
@@ -200,6 +203,13 @@ class History:
         before = [one for one in self.deliveries if one.sequence < sequence]
         ranks = kinship.name_ranks(self.deliveries)
         return any(ranks[snapshot.name] < ranks[n] for n in kinship.last_names(before).values())
+
+    def _undoes_a_revision(self, arrival: Arrival, twin: Delivery) -> bool:
+        """As a_v3.csv does with the bytes of a.csv, if a_v2.csv came between."""
+        since = takewhile(lambda one: one is not twin, reversed(self.deliveries))
+        return revisions.revision(arrival.name).is_marked and any(
+            one.outcome == "landed" and revisions.corrects(arrival.name, one.name) for one in since
+        )
 
     def _is_same_data(self, earlier: Delivery, arrival: Arrival) -> bool:
         """Two partitions may have the same bytes."""

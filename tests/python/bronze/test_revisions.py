@@ -46,6 +46,11 @@ def test_revisions_come_in_their_order():
     assert after_originals(random.Random(0).sample(ordered, len(ordered)), str) == ordered
 
 
+def test_a_dated_correction_comes_before_the_next_day():
+    given = ["s_2026-03-01", "s_2026-03-02", "s_fixed_2026-03-01"]
+    assert after_originals(given, str) == [given[0], given[2], given[1]]
+
+
 def test_a_correction_waits_only_for_its_original():
     given = ["corrected/b", "a", "b", "c_v1_part1", "c_v1_part2", "c_v2_part1"]
     assert after_originals(given, str) == ["a", "b", "corrected/b", *given[3:]]

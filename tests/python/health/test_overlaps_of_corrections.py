@@ -51,7 +51,7 @@ def test_of_the_revisions_that_come_together_the_last_wins(box, delivery):
     box.contract("f", COLUMNS, delivery=delivery, **KEYED)
     for amount, name in enumerate(["plan", "plan-amended", "plan_v2", "final/plan"]):
         box.deliver("f", f"{name}.csv", rows([1], of_1=amount))
-    assert (overlaps(box), box.silver("f", "amount")) == ([], [(3,)])
+    assert box.build().silver("f", "amount") == [(3,)]
 
 
 @pytest.mark.parametrize("terms", [{}, KEYED])
@@ -68,7 +68,8 @@ def test_an_earlier_revision_that_comes_last_is_the_one_to_withdraw(box, terms, 
         box.build().deliver("f", name, rows(ids, of_1=9 if name == fixed else 1))
     for _ in names:
         for notice in overlaps(box):
-            assert notice["text"].startswith(f"{fixed} seems to correct {late}, ")
+            assert fixed in notice["text"]
+            assert f"withdraw f {late}" in notice["next_step"]
             follow(box, notice, "withdraw")
     assert (overlaps(box), box.silver("f", "amount")) == ([], [(2,), (3,), (4,), (9,)])
 
@@ -121,7 +122,7 @@ def test_rejected_records_may_be_fixed_in_batches_but_only_once(box):
     assert len(overlaps(box)) == 1
 
 
-def test_two_streams_are_released_once_and_for_as_long_as_both_come(box):
+def test_two_streams_are_released_twice_and_for_as_long_as_both_come(box):
     box.contract("f", COLUMNS)
 
     def deliver(day, *streams):
@@ -129,9 +130,87 @@ def test_two_streams_are_released_once_and_for_as_long_as_both_come(box):
             box.deliver("f", f"api_v{stream}_2026-03-0{day}.csv", rows([10 * day + stream]))
         return overlaps(box)
 
-    follow(box, *deliver(1, 1, 2), "release")
-    assert deliver(2, 1, 2) == deliver(3, 1, 2) == deliver(4, 1) == []
-    assert len(deliver(5, 1, 2)) == 1
+    for day in (1, 2):
+        [notice] = deliver(day, 1, 2)
+        assert ("so are the next such pairs" in notice["next_step"]) == (day == 2)
+        follow(box, notice, "release")
+    assert deliver(3, 1, 2) == deliver(4, 1, 2) == deliver(5, 1) == []
+    assert len(deliver(6, 1, 2)) == 1
+
+
+@pytest.mark.parametrize(
+    "names", [("a_corrected", "a_revised"), ("a_fix1", "a_fix2"), ("a_v2", "a_v2.1"), ("a_v1", "a")]
+)
+def test_the_next_correction_is_pointed_out_too(box, names):
+    box.contract("f", COLUMNS)
+    for amount, name in enumerate(names):
+        box.build().deliver("f", f"{name}.csv", rows([1], of_1=amount))
+    [notice] = overlaps(box)
+    assert notice["text"].startswith(f"{names[1]}.csv seems to correct {names[0]}.csv")
+
+
+@pytest.mark.parametrize("terms", [KEYED, {"delivery": "snapshot", **KEYED}])
+def test_where_names_leave_the_order_open_the_guess_is_pointed_out(box, terms):
+    box.contract("f", COLUMNS, **terms)
+    for amount, name in enumerate(["a_v1", "a_v2", "a"]):
+        box.deliver("f", f"{name}.csv", rows([1], of_1=amount))
+    [notice] = overlaps(box)
+    assert notice["text"].startswith("a.csv and a_v2.csv seem to be revisions of one file, and ")
+    assert "If it is the newer: assay withdraw f a_v2.csv" in notice["next_step"]
+    box.decide("withdraw", "f", "a_v2.csv")
+    assert box.build().silver("f", "amount") == [(2,)]
+
+
+def test_revisions_in_an_archive_come_before_the_one_at_hand(box):
+    box.contract("f", COLUMNS, **KEYED)
+    for amount, name in enumerate(["archive/a_v1", "archive/a_v2", "a"]):
+        box.deliver("f", f"{name}.csv", rows([1], of_1=amount))
+    assert box.build().silver("f", "amount") == [(2,)]
+
+
+def test_a_correction_that_is_moved_over_its_original_is_not_the_one_withdrawn(box):
+    box.contract("f", COLUMNS, resent="replace")
+    original = box.deliver("f", "a.csv", rows([1]))
+    fixed = box.build().deliver("f", "a-fixed.csv", rows([1], of_1=8))
+    box.build()
+    fixed.replace(original)
+    box.build().deliver("f", "a.csv", rows([1], of_1=9))
+    follow(box, *overlaps(box), "withdraw")
+    assert (overlaps(box), box.silver("f", "amount")) == ([], [(9,)])
+
+
+@pytest.mark.parametrize("name", ["s_corrected_2026-03-01.csv", "corrected/s_2026-03-01.csv"])
+def test_the_correction_of_an_old_snapshot_is_late_and_the_next_one_is_not(box, name):
+    box.contract("f", COLUMNS, delivery="snapshot", **KEYED)
+    for day in (1, 2):
+        box.deliver("f", f"s_2026-03-0{day}.csv", rows([1], of_1=day))
+    box.build().deliver("f", name, rows([1], of_1=9))
+    assert box.build().silver("f", "amount") == [(2,)]
+    box.deliver("f", "s_2026-03-03.csv", rows([1], of_1=3))
+    assert box.build().silver("f", "amount") == [(3,)]
+
+
+def test_an_old_snapshot_under_any_other_name_is_pointed_out(box):
+    box.contract("f", COLUMNS, delivery="snapshot", **KEYED)
+    box.deliver("f", "s_2026-03-02.csv", rows([1], of_1=2))
+    box.deliver("f", "s_redo_2026-03-01.csv", rows([1]))
+    follow(box, *overlaps(box), "withdraw")
+    assert (overlaps(box), box.silver("f", "amount")) == ([], [(2,)])
+
+
+def test_a_second_batch_of_fixed_rows_does_not_replace_the_first(box):
+    box.contract("f", COLUMNS, **KEYED)
+    box.deliver("f", "a.csv", rows(range(9)))
+    box.deliver("f", "a_fixed.csv", rows([1], of_1=10))
+    box.deliver("f", "a_fixed2.csv", rows([2], of_2=20))
+    assert overlaps(box) == []
+
+
+def test_a_revision_that_goes_back_to_the_original_is_no_repeat(box):
+    box.contract("f", COLUMNS, latest_by="note", **KEYED)
+    for name, amount in [("a", 1), ("a_v2", 9), ("a_v3", 1)]:
+        box.deliver("f", f"{name}.csv", rows([1], of_1=amount))
+    assert (overlaps(box), box.silver("f", "amount")) == ([], [(1,)])
 
 
 def test_numbered_parts_of_a_final_export_correct_nothing(box):

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from support.health import status
 from support.overlaps import COLUMNS, follow, overlaps, rows, texts
 from support.sandbox import column
 
@@ -112,10 +113,11 @@ def test_records_that_waited_for_their_parent_are_compared_when_it_comes(box):
         (days(3, 1), days(3, 2), True),
         (days(3, *range(1, 21)), days(4, *range(1, 6)), True),
         (days(3, *range(1, 21)), days(4, *range(1, 21)) + "99,2026-03-19\n", True),
+        (days(3, *range(1, 9)) + "99,2062-03-05\n", days(4, *range(1, 9)), True),
         (days(3, 1, 2), days(3, *range(1, 29)), False),
         (days(3, *range(1, 11)), days(3, *range(2, 12)), False),
     ],
-    ids=["one day each", "short", "a late record", "grown", "moved a little"],
+    ids=["one day each", "short", "a late record", "a mistyped year", "grown", "moved a little"],
 )
 def test_which_rewrites_are_of_another_period(box, first, second, is_told):
     box.contract("f", [COLUMNS[0], column("day", "date")], resent="replace")
@@ -172,3 +174,31 @@ def test_a_file_may_be_withdrawn_in_favour_of_its_twin(box):
     box.deliver("f", "b.csv", rows([3, 2, 1]))
     follow(box, *overlaps(box), "withdraw")
     assert (overlaps(box), len(box.silver("f"))) == ([], 3)
+
+
+@pytest.mark.parametrize(("dates", "is_told"), [((1, 5), False), ((1, 1), True)])
+def test_a_single_day_is_a_period_only_where_no_column_spans_one(box, dates, is_told):
+    box.contract("f", [column("day", "date"), column("at", "timestamp")], resent="replace")
+    for export in (1, 2):
+        lines = (f"2026-03-0{day},2026-04-0{export} 00:00:00\n" for day in dates)
+        box.build().deliver("f", "a.csv", "day,at\n" + "".join(lines))
+    assert len(overlaps(box)) == is_told
+
+
+def test_a_withdrawn_snapshot_that_returns_after_another_is_pointed_out(box):
+    box.contract("f", COLUMNS, delivery="snapshot", **KEYED)
+    box.deliver("f", "a.csv", rows([1], of_1=9))
+    box.build().decide("withdraw", "f", "a.csv").deliver("f", "a.csv", rows([1]))
+    box.build().deliver("f", "a.csv", rows([1], of_1=9))
+    follow(box, *overlaps(box), "withdraw")
+    assert (overlaps(box), box.silver("f", "amount")) == ([], [(1,)])
+
+
+def test_the_command_offered_for_an_earlier_version_leaves_the_last_one_held(box):
+    box.contract("f", COLUMNS, resent="append", volume={"max_rows": 5})
+    for ids in (range(10, 16), range(20, 27)):
+        box.deliver("f", "today.csv", rows(ids))
+        box.build()
+    first, _ = status(box)["f"]["notices"]
+    follow(box, first, "release")
+    assert len(box.build().silver("f")) == 6

@@ -13,7 +13,7 @@ _OF_RECORDS = [
     rewrites.wiped,
     withdrawn.back,
 ]
-_OF_SNAPSHOTS = [late.snapshot, withdrawn.snapshot]
+_OF_SNAPSHOTS = [late.snapshot, corrections.of_snapshots, withdrawn.snapshot]
 
 
 def find(feed: Feed, known: FeedHealth | None) -> list[Oddity]:

@@ -12,7 +12,7 @@ from assay.contracts import macros
 from assay.contracts.contract import Contract
 from assay.engines.engine import Engine
 from assay.health.state import Oddity
-from assay.landing.decisions import command
+from assay.landing.decisions import Action, command, sequences_to_name
 
 Version = list[Delivery]
 """A file as it was written, and then each of its tails."""
@@ -75,14 +75,15 @@ class Feed:
 
     def withdraw(self, piece: Delivery) -> str:
         """The command that takes out the version with this piece."""
-        named = [one for one in self.logged if one.name == piece.name and one.outcome == "landed"]
-        own = self.kept([one for one in named if one.file_sequence == piece.file_sequence])
-        is_last = named[-1].file_sequence == piece.file_sequence
-        sequences = [] if is_last else [one.sequence for one in own]
-        return command("withdraw", self.contract.feed, piece.name, sequences)
+        return self._command("withdraw", piece)
 
-    def oddity(self, one: Delivery, text: str, step: str) -> Oddity:
-        step = f"{step} If it is right as it is: {command('release', self.contract.feed, one.name)}"
+    def _command(self, action: Action, piece: Delivery) -> str:
+        sequences = sequences_to_name(self.bronze, self.contract, piece)
+        return command(action, self.contract.feed, piece.name, sequences)
+
+    def oddity(self, one: Delivery, text: str, step: str, accepts: str = "") -> Oddity:
+        """`accepts` is what else a release settles."""
+        step = f"{step} If it is right as it is{accepts}: {self._command('release', one)}"
         return Oddity(
             sequence=one.sequence, delivery=one.name, kind="overlap", text=text, step=step
         )

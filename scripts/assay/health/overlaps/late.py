@@ -1,6 +1,7 @@
 """Where arrival decides: older files that came after newer ones."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from assay.bronze import kinship, names
 from assay.bronze.entries import Delivery
@@ -8,11 +9,11 @@ from assay.core.wording import counted
 from assay.health.overlaps.feed import Feed, Version
 from assay.health.state import Oddity
 
+_FOLLOWS = "and silver now follows it"
+
 
 def by_date(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
-    named = {n: name for n, name in kinship.last_names(feed.logged).items() if n in feed.accepted}
-    dates = [(n, day) for n, name in named.items() if (day := names.day_in(name))]
-    dates = dates or [(n, month) for n, name in named.items() if (month := names.month_in(name))]
+    named, dates = _dates(feed)
     late, newest = [], 0
     for sequence, day in dates:
         late += [sequence] * (day < newest and sequence in wanted)
@@ -40,10 +41,16 @@ def by_age(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
 
 
 def snapshot(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
-    """One under another name is held if it is late."""
+    """One whose name sorts before the current one's is held, and so does not get here."""
+    named, dates = _dates(feed)
+    if feed.contract.ordered_names and dates and dates[-1][0] in wanted & {max(feed.accepted)}:
+        sequence, day = max(dates, key=itemgetter(1))
+        if dates[-1][1] < day:
+            one = feed.standing[dates[-1][0]]
+            yield _older(feed, one, f"{one.name} came after {named[sequence]}, {_FOLLOWS}")
     for earlier, last in feed.rewritten(wanted & {max(feed.accepted)}):
         if sign := sign_of_age(feed, earlier, last):
-            yield _older(feed, last[-1], f"{sign}, and silver now follows it")
+            yield _older(feed, last[-1], f"{sign}, {_FOLLOWS}")
 
 
 def count_set_back(
@@ -82,6 +89,13 @@ def sign_of_age(feed: Feed, earlier: list[Version], last: Version) -> str | None
     if names.is_archived(before.name, one.name) and all(d.path != one.path for d in before_it):
         return f"{one.name} is in an archive, yet differs from {other}"
     return None
+
+
+def _dates(feed: Feed) -> tuple[dict[int, str], list[tuple[int, int]]]:
+    """The accepted deliveries' names, and the days in them, or else the months."""
+    named = {n: name for n, name in kinship.last_names(feed.logged).items() if n in feed.accepted}
+    days = [(n, day) for n, name in named.items() if (day := names.day_in(name))]
+    return named, days or [(n, at) for n, name in named.items() if (at := names.month_in(name))]
 
 
 def _older(feed: Feed, one: Delivery, text: str) -> Oddity:

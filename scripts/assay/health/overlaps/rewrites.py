@@ -10,8 +10,6 @@ from assay.health.overlaps.feed import Feed, Version
 from assay.health.state import Oddity
 
 _LEAST_WIPED = 10
-_LEAST_PERIOD_SECONDS = 3600
-"""Times that are closer together may be those of the export."""
 
 Row = dict[str, Any]
 
@@ -30,12 +28,12 @@ def wiped(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
 
 def of_another_period(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
     """Once that has been accepted of a file, it is taken for a window that moves."""
-    spans = {
-        column.name: 0 if column.type.family == "date" else _LEAST_PERIOD_SECONDS
+    columns = [
+        column.name
         for column in feed.contract.columns
         if column.type.family in {"date", "timestamp", "timestamptz"} and not column.reads_file_name
-    }
-    files = list(feed.rewritten(wanted)) if spans and feed.contract.resent == "replace" else []
+    ]
+    files = list(feed.rewritten(wanted)) if columns and feed.contract.resent == "replace" else []
     pieces = [
         (one.sequence, place, version[0].sequence, is_compared)
         for place, (earlier, last) in enumerate(files)
@@ -43,28 +41,24 @@ def of_another_period(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
         for is_compared in [int(version is last or feed.is_confirmed(version))]
         for one in version
     ]
-    found = feed.ask("left_periods_sql", pieces, spans) if pieces else []
+    found = feed.ask("left_periods_sql", pieces, columns) if pieces else []
     left = {
         row["sequence"]: row for row in sorted(found, key=lambda r: (r["earlier"], -r["place"]))
     }
     for earlier, last in files:
         is_window = any(version[0].sequence in left for version in earlier)
         if not is_window and (row := left.get(last[0].sequence)):
-            was, column = counted(row["n"], "record"), list(spans)[row["place"]]
+            was, column = counted(row["n"], "record"), columns[row["place"]]
             text = f"{last[-1].name} was rewritten, and replaced {was} with "
             text += f"{last[-1].rows_in_file:,} whose {column} is in another period"
             step = "If the name is used for one period after another, set `resent: append`"
             step += ", and withdraw the versions that were corrected" * (len(earlier) > 1)
-            yield feed.oddity(last[-1], text, f"{step}.")
+            yield feed.oddity(last[-1], text, f"{step}.", ", now and in later periods")
 
 
 def dropped(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
     """Under a name with no date, each version is likely the next batch."""
-    files = [
-        (earlier, last)
-        for earlier, last in feed.rewritten(wanted)
-        if names.day_in(last[-1].name) or names.month_in(last[-1].name)
-    ]
+    files = [file for file in feed.rewritten(wanted) if names.is_dated(file[1][-1].name)]
     for row in dropped_keys(feed, files):
         if 2 * row["count_kept"] >= row["count_before"]:
             file, keys = files[row["place"]], counted(row["n"], "key")

@@ -29,12 +29,12 @@ def back(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
 
 
 def snapshot(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
-    """It is stored as its difference from the one before, and there is none."""
-    landed = [one for one in feed.logged if one.outcome == "landed"]
-    if len(landed) > 1 and landed[-1].sequence in wanted:
-        was, now = landed[-2:]
-        is_same = now.extent == "difference" and not now.rows_landed
-        if is_same and was.rows_in_file == now.rows_in_file and feed.bronze.is_withdrawn(was):
+    """Known by its bytes, or by having no difference from the one before."""
+    *earlier, now = (one for one in feed.logged if one.outcome == "landed")
+    is_unchanged = now.extent == "difference" and not now.rows_landed
+    for was in filter(feed.bronze.is_withdrawn, earlier) if now.sequence in wanted else []:
+        is_same = was is earlier[-1] and is_unchanged and was.rows_in_file == now.rows_in_file
+        if is_same or was.checksum == now.checksum:
             yield _oddity(feed, was, now)
 
 
