@@ -195,7 +195,7 @@ def missed_keys_sql(contract: Contract, staging: str, fates: str, since: int) ->
 
 
 def overlaps_sql(macro: str, contract: Contract, fates: str, dialect: str, *numbers: object) -> str:
-    """One of the queries in whole/overlaps.sql."""
+    """One of the queries in whole/overlaps.sql and whole/periods.sql."""
     return str(_macros(dialect).call(macro, contract, fates, *numbers))
 
 
