@@ -40,10 +40,14 @@ def version_folder(name: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def unversioned(name: str) -> str:
+    return _VERSION_FOLDER.sub("", name, count=1)
+
+
 def natural_key(name: str) -> tuple[list[str | int], int, bool, str]:
     """Sorts day_2 before day_10, whatever their case, and whether or not they are in a version's
     folder or an archive. And a.csv comes before a (1).csv."""
-    bare = unshelved(_VERSION_FOLDER.sub("", name, count=1))
+    bare = unshelved(unversioned(name))
     bare = _COPY_NUMBER.sub("_", _DOT_AFTER_NUMBER.sub("\0", bare.casefold()))
     pieces = re.split(r"([0-9]+)", bare)
     parts = [int(piece) if position % 2 else piece for position, piece in enumerate(pieces)]

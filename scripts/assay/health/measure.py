@@ -189,6 +189,7 @@ class Measurer:
             drift = oddities.find_drift(self.engine, contract, staging, deliveries, held)
         found = [*oddities.of_rejects(log, rejected), *drift.oddities]
         found += oddities.of_rules(deliveries)
+        found += oddities.of_holds(contract, log, _sums(tallies, "sequence", "unresolved"))
         return drift, found
 
     def _overlaps(
@@ -208,7 +209,7 @@ class Measurer:
             return about
         piece = self.bronze.deliveries[self.bronze.position(about.sequence)]
         sequences = sequences_to_name(self.bronze, contract, piece)
-        return about.model_copy(update={"sequences": sequences})
+        return about.model_copy(update={"sequences": sequences, "is_tail": piece.extent == "tail"})
 
     def _rows(self, sql: str) -> list[Row]:
         return list(self.engine.table(sql).to_pylist())

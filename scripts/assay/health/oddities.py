@@ -64,6 +64,18 @@ def of_rejects(log: list[Row], rejected: Mapping[int, int]) -> Iterator[Oddity]:
             )
 
 
+def of_holds(contract: Contract, log: list[Row], unresolved: Mapping[int, int]) -> Iterator[Oddity]:
+    """A hold needs no action once its file has come again, which may be with the next batch."""
+    for row in log if contract.delivery == "changes" and not contract.origin else []:
+        count = unresolved.get(row["sequence"])
+        if row["status"] == "held" and not row["needs_action"] and count:
+            text = f"An earlier {row['delivery']} is still held, with {counted(count, 'record')} "
+            text += "that the later one did not bring"
+            yield Oddity(
+                sequence=row["sequence"], delivery=row["delivery"], kind="overlap", text=text
+            )
+
+
 def find_drift(
     engine: Engine,
     contract: Contract,

@@ -58,6 +58,7 @@ class BlockedDelivery(Frozen):
     reason: str
     sequences: list[int] = []
     """For a command to name, where the name has come to mean another delivery."""
+    is_tail: bool = False
 
     @property
     def names_columns(self) -> bool:
@@ -75,7 +76,8 @@ class Oddity(Frozen):
     """A sentence that names the delivery, without its full stop."""
     step: str | None = None
     sequences: list[int] = []
-    """As those of a `BlockedDelivery`."""
+    is_tail: bool = False
+    """These two are as those of a `BlockedDelivery`."""
 
 
 class Reading(Frozen):

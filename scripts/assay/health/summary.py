@@ -74,7 +74,9 @@ def decision_step(contract: Contract, about: BlockedDelivery | Oddity, can_relea
     named = contract.feed, about.delivery, about.sequences
     if not can_release:
         return f"To take it out: {command('withdraw', *named)}"
-    withdraw = "`assay withdraw`" + " with the same `--sequence`" * bool(about.sequences)
+    withdraw = "`assay withdraw`"
+    if about.sequences or about.is_tail:
+        withdraw += f" with `--sequence {about.sequence}`"
     return f"If it is wrong, {withdraw} takes it out. If it is right: {command('release', *named)}"
 
 

@@ -213,8 +213,33 @@ def test_a_revision_that_goes_back_to_the_original_is_no_repeat(box):
     assert (overlaps(box), box.silver("f", "amount")) == ([], [(1,)])
 
 
-def test_numbered_parts_of_a_final_export_correct_nothing(box):
+@pytest.mark.parametrize("word", ["final", "updated"])
+def test_numbered_batches_correct_nothing(box, word):
     box.contract("f", COLUMNS)
     for part in (1, 2, 3):
-        box.deliver("f", f"export_final_{part}.csv", rows([part]))
+        box.deliver("f", f"export_{word}_{part}.csv", rows([part]))
     assert overlaps(box) == []
+
+
+def test_a_name_that_takes_over_for_batch_after_batch_is_released_once(box):
+    box.contract("f", COLUMNS, **KEYED)
+    box.deliver("f", "a.csv", rows([1]))
+    box.deliver("f", "a_v2.csv", rows([2]))
+    follow(box, *overlaps(box), "release")
+    box.deliver("f", "a_v2.csv", rows([3]))
+    assert overlaps(box) == []
+
+
+def test_an_archived_batch_is_no_revision_of_the_next(box):
+    box.contract("f", COLUMNS, **KEYED)
+    box.deliver("f", "archive/updated_a.csv", rows([1]))
+    box.deliver("f", "updated_a.csv", rows([2]))
+    assert overlaps(box) == []
+
+
+def test_two_series_of_snapshots_go_by_date_when_one_misses_a_day(box):
+    box.contract("f", COLUMNS, delivery="snapshot", **KEYED)
+    for day, versions in [(1, "12"), (2, "2"), (3, "12")]:
+        for version in versions:
+            box.deliver("f", f"s_v{version}_2026-03-0{day}.csv", rows([1], of_1=f"{day}{version}"))
+        assert (overlaps(box), box.silver("f", "amount")) == ([], [(10 * day + 2,)])

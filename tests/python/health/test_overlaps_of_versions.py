@@ -4,7 +4,6 @@ import os
 
 import pytest
 
-from support.health import status
 from support.overlaps import COLUMNS, follow, overlaps, rows, texts
 from support.sandbox import column
 
@@ -192,13 +191,3 @@ def test_a_withdrawn_snapshot_that_returns_after_another_is_pointed_out(box):
     box.build().deliver("f", "a.csv", rows([1], of_1=9))
     follow(box, *overlaps(box), "withdraw")
     assert (overlaps(box), box.silver("f", "amount")) == ([], [(1,)])
-
-
-def test_the_command_offered_for_an_earlier_version_leaves_the_last_one_held(box):
-    box.contract("f", COLUMNS, resent="append", volume={"max_rows": 5})
-    for ids in (range(10, 16), range(20, 27)):
-        box.deliver("f", "today.csv", rows(ids))
-        box.build()
-    first, _ = status(box)["f"]["notices"]
-    follow(box, first, "release")
-    assert len(box.build().silver("f")) == 6

@@ -56,7 +56,7 @@ def _name(file: File) -> str:
 def _pairs_in(feed: Feed, family: list[File]) -> Iterator[Pair]:
     """Each file with the last revision that may take its place, and any smaller ones after that."""
     ranks = [revisions.revision(_name(file)) for file in family]
-    if all(rank.may_be_a_part for rank in ranks) and _are_one_series(family):
+    if revisions.are_batches(set(map(_name, family))):
         return
     sizes = [file[-1][-1].rows_in_file for file in family]
     revised = list(_not_of_rejected(feed, family))
@@ -66,18 +66,13 @@ def _pairs_in(feed: Feed, family: list[File]) -> Iterator[Pair]:
         for later in (n for n in reversed(revised) if n > at):
             fixed = family[later][-1]
             is_marked = ranks[at].is_marked or ranks[later].is_marked
-            if is_marked and not _has_moved_on(feed, file, fixed):
+            is_shelved = names.unshelved(_name(file)) == _name(family[later]) != _name(file)
+            if is_marked and not is_shelved and not _has_moved_on(feed, file, family[later]):
                 is_sure = _is_sure(file, fixed, ranks[at], ranks[later], ranks[0].is_first_version)
                 is_whole = 2 * sizes[later] >= max(sizes[:later])
                 yield Pair(file[-1], fixed, is_sure, is_whole)
                 if is_whole:
                     break
-
-
-def _are_one_series(family: list[File]) -> bool:
-    named = set(map(_name, family))
-    marks = {revisions.revision(name).marks for name in named}
-    return len(set(map(names.series, named))) == 1 and len(marks) > 1
 
 
 def _is_sure(
@@ -105,6 +100,11 @@ def _rejected(feed: Feed, version: Version) -> int:
     return sum(feed.quarantined.get(one.sequence, 0) for one in version)
 
 
-def _has_moved_on(feed: Feed, file: File, fixed: Version) -> bool:
-    """Whether a version from after the correction was released, so that the name is in use."""
-    return any(feed.is_confirmed(one) and one[0].sequence > fixed[0].sequence for one in file[:-1])
+def _has_moved_on(feed: Feed, one: File, other: File) -> bool:
+    """Whether one's name is in use for batch after batch: an earlier version of it was released
+    when the other was there."""
+    return any(
+        feed.is_confirmed(version) and version[0].sequence > beside[-1][0].sequence
+        for file, beside in [(one, other), (other, one)]
+        for version in file[:-1]
+    )
