@@ -15,6 +15,7 @@ from assay.core.wording import shortened
 from assay.engines.engine import Engine
 from assay.health import changes, guesses, oddities, overlaps, reasons
 from assay.health.changes import Verdicts
+from assay.health.lone_dots import find_lone_dots
 from assay.health.overlaps.feed import Feed
 from assay.health.reasons import UNRESOLVED, DeliveryReason, Judged
 from assay.health.state import (
@@ -66,7 +67,7 @@ class Measurer:
     def measure(self, feed: str, known: FeedHealth | None, earlier: Verdicts | None) -> Measured:
         """`known` is the feed as an earlier build reported on it."""
         contract, known_sequence = self.contracts[feed], known.last_sequence if known else 0
-        dots = guesses.find_lone_dots(self.engine, self.bronze, contract, known)
+        dots = find_lone_dots(self.engine, self.bronze, contract, known)
         copies = {d.sequence for d in self.bronze.deliveries if d.is_copy and d.feed == feed}
         log, is_in_place = self._log(feed), not source_of(contract).has_deliveries
         is_tied = '":is_tied"' if self._judges_wholes else "false"

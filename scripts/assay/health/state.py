@@ -156,10 +156,9 @@ class DotsGuess(Frozen):
 
     deliveries: list[str] = []
     columns: list[str] = []
+    has_comma: bool = False
     basis: str = ""
     last_sequence: int = 0
-    has_any: bool = False
-    """Whether any cell could be read in two ways, with evidence or without."""
 
 
 class FeedHealth(Frozen):

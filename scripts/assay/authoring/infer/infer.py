@@ -29,7 +29,8 @@ from assay.core.sql import identifier
 from assay.core.wording import counted, printable
 from assay.engines.engine import DuckEngine
 from assay.engines.scratch.samples import Landed, land_samples, sample_arrivals
-from assay.health.guesses import dots_guess, find_lone_dots
+from assay.health.guesses import dots_guess
+from assay.health.lone_dots import find_lone_dots
 from assay.landing.arrivals import Arrival
 from assay.landing.guesses import Guess, guesses
 from assay.landing.readers.header import is_unnamed

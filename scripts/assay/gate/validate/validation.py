@@ -22,7 +22,8 @@ from assay.engines.scratch.runner import Relation
 from assay.engines.scratch.samples import Landed, land_samples, sample_arrivals
 from assay.gate.validate.parents import Parents, find_parents
 from assay.gate.validate.terms import Terms
-from assay.health.guesses import all_guesses, find_lone_dots
+from assay.health.guesses import all_guesses
+from assay.health.lone_dots import find_lone_dots
 from assay.landing.arrivals import Arrival
 from assay.landing.guesses import Guess
 from assay.landing.places.folder import Folder
