@@ -35,7 +35,7 @@ class Revision(NamedTuple):
     is_at_hand: bool
     """Those in an archive come first."""
     marks: tuple[tuple[int, int, int], ...]
-    """The kind and the numbers of each, as they are written."""
+    """The kind and the numbers of each, as they are written, and then a plain one."""
 
     @property
     def is_marked(self) -> bool:
@@ -58,7 +58,7 @@ def revision(name: str) -> Revision:
     bare = names.unshelved(name)
     stem = _MARK.sub(" ", _EXTENSION.sub("", names.unversioned(bare)))
     family = " ".join(re.findall(r"[^\W_]+", stem.casefold()))
-    marks = tuple(map(_rank, _MARK.finditer(bare))) or ((_PLAIN, 0, 0),)
+    marks = (*map(_rank, _MARK.finditer(bare)), (_PLAIN, 0, 0))
     return Revision(family, bare == name, marks)
 
 

@@ -16,6 +16,7 @@ from assay.bronze.revisions import after_originals, corrects
         ("final 2026-03-01 (rev2).csv", "2026-03-01.csv"),
         ("costs_fix2.csv", "costs.csv"),
         ("costs_final.csv", "costs_prelim.csv"),
+        ("costs_v2.csv", "costs_v2_draft.csv"),
         ("costs.v2.csv", "costs.csv"),
         ("pay_final_5-31-2026.csv", "pay_5-31-2026.csv"),
         ("costs_final.eu.csv", "costs.eu.csv"),
