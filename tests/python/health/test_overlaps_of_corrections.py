@@ -152,7 +152,7 @@ def test_the_next_correction_is_pointed_out_too(box, names):
 @pytest.mark.parametrize("terms", [KEYED, {"delivery": "snapshot", **KEYED}])
 def test_where_names_leave_the_order_open_the_guess_is_pointed_out(box, terms):
     box.contract("f", COLUMNS, **terms)
-    for amount, name in enumerate(["a_v1", "a_v2", "a"]):
+    for amount, name in enumerate(["a_draft", "a_v1", "a_v2", "a"], -1):
         box.deliver("f", f"{name}.csv", rows([1], of_1=amount))
     [notice] = overlaps(box)
     assert notice["text"].startswith("a.csv and a_v2.csv seem to be revisions of one file, and ")

@@ -55,9 +55,11 @@ def _name(file: File) -> str:
 
 def _pairs_in(feed: Feed, family: list[File]) -> Iterator[Pair]:
     """Each file with the last revision that may take its place, and any smaller ones after that."""
-    ranks = [revisions.revision(_name(file)) for file in family]
-    if revisions.are_batches(set(map(_name, family))):
+    named = list(map(_name, family))
+    if revisions.are_batches(set(named)):
         return
+    ranks = list(map(revisions.revision, named))
+    has_v1 = any(rank.is_first_version for rank in ranks)
     sizes = [file[-1][-1].rows_in_file for file in family]
     revised = list(_not_of_rejected(feed, family))
     for at, file in enumerate(family):
@@ -66,9 +68,9 @@ def _pairs_in(feed: Feed, family: list[File]) -> Iterator[Pair]:
         for later in (n for n in reversed(revised) if n > at):
             fixed = family[later][-1]
             is_marked = ranks[at].is_marked or ranks[later].is_marked
-            is_shelved = names.unshelved(_name(file)) == _name(family[later]) != _name(file)
+            is_shelved = names.unshelved(named[at]) == named[later] != named[at]
             if is_marked and not is_shelved and not _has_moved_on(feed, file, family[later]):
-                is_sure = _is_sure(file, fixed, ranks[at], ranks[later], ranks[0].is_first_version)
+                is_sure = _is_sure(file, fixed, ranks[at], ranks[later], has_v1)
                 is_whole = 2 * sizes[later] >= max(sizes[:later])
                 yield Pair(file[-1], fixed, is_sure, is_whole)
                 if is_whole:

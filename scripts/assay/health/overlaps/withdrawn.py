@@ -8,14 +8,16 @@ from assay.health.state import Oddity
 
 
 def back(feed: Feed, wanted: set[int]) -> Iterator[Oddity]:
-    versions = (version for file in feed.landed_files for version in file)
-    out = [version for version in versions if all(map(feed.bronze.is_withdrawn, version))]
+    out: dict[int, list[tuple[list[Version], Version]]] = {}
+    for file in feed.landed_files:
+        for version in (one for one in file if all(map(feed.bronze.is_withdrawn, one))):
+            out.setdefault(version[-1].rows_in_file, []).append((file, version))
     pairs = [
         (was, file[-1])
         for file in feed.landed_files
         if feed.is_open(file[-1], wanted)
-        for was in (file[-2:-1] + [one for one in out if _was_out(feed, one, file[-1])])
-        if was in out and was[-1].rows_in_file == file[-1][-1].rows_in_file
+        for of_file, was in out.get(file[-1][-1].rows_in_file, [])
+        if (of_file is file and was is file[-2]) or _was_out(feed, was, file[-1])
     ]
     pieces = [
         (one.sequence, place, side)
